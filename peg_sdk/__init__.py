@@ -1,0 +1,134 @@
+"""Make a robot arm put a peg in a hole. The names exported here are the public ones."""
+
+from peg_sdk.errors import (
+    DeviceError,
+    InputError,
+    PegError,
+    PluginError,
+    SafetyStop,
+    SettingError,
+    StateError,
+    UnreachableError,
+)
+from peg_sdk.geometry.intrinsics import Intrinsics
+from peg_sdk.geometry.kinematics import Joints, Kinematics, OffsetWristKinematics
+from peg_sdk.geometry.outline import Outline
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.geometry.rotation import (
+    Array,
+    clip_norm,
+    cross,
+    norm,
+    rotation_from_rpy,
+    rotation_from_vector,
+    vector_from_rotation,
+)
+from peg_sdk.geometry.wrench import GRAVITY, Wrench
+from peg_sdk.interfaces.arm import Arm, ArmState, ArmTiming
+from peg_sdk.interfaces.augmentation import Augmentation
+from peg_sdk.interfaces.camera import Camera, Frame, Image
+from peg_sdk.interfaces.clock import Clock, RealClock
+from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
+from peg_sdk.interfaces.device import Device
+from peg_sdk.interfaces.emulator import Emulator
+from peg_sdk.interfaces.events import (
+    Event,
+    Listener,
+    Outcome,
+    Phase,
+    PhaseChanged,
+    Result,
+    Sighting,
+    Started,
+    Tick,
+)
+from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
+from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
+from peg_sdk.interfaces.plugin import Command, Component, Context, NoOptions, hookimpl
+from peg_sdk.interfaces.policy import Observation, Policy
+from peg_sdk.interfaces.trainer import Arrays, Trainer, TrainingJob
+from peg_sdk.interfaces.world import Truth, World
+from peg_sdk.settings.cell import CellSettings, Choice
+from peg_sdk.settings.fields import setting
+from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
+from peg_sdk.settings.safety import Safety
+from peg_sdk.settings.skill import SkillSettings
+from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
+
+__all__ = [
+    "DeviceError",
+    "InputError",
+    "PegError",
+    "PluginError",
+    "SafetyStop",
+    "SettingError",
+    "StateError",
+    "UnreachableError",
+    "Intrinsics",
+    "Joints",
+    "Kinematics",
+    "OffsetWristKinematics",
+    "Outline",
+    "Pose",
+    "Array",
+    "clip_norm",
+    "cross",
+    "norm",
+    "rotation_from_rpy",
+    "rotation_from_vector",
+    "vector_from_rotation",
+    "GRAVITY",
+    "Wrench",
+    "Arm",
+    "ArmState",
+    "ArmTiming",
+    "Augmentation",
+    "Camera",
+    "Frame",
+    "Image",
+    "Clock",
+    "RealClock",
+    "ComplianceController",
+    "ContactModel",
+    "Device",
+    "Emulator",
+    "Event",
+    "Listener",
+    "Outcome",
+    "Phase",
+    "PhaseChanged",
+    "Result",
+    "Sighting",
+    "Started",
+    "Tick",
+    "ForceReading",
+    "ForceSensor",
+    "Estimate",
+    "Locator",
+    "Unseen",
+    "Command",
+    "Component",
+    "Context",
+    "NoOptions",
+    "hookimpl",
+    "Observation",
+    "Policy",
+    "Arrays",
+    "Trainer",
+    "TrainingJob",
+    "Truth",
+    "World",
+    "CellSettings",
+    "Choice",
+    "setting",
+    "CameraMount",
+    "ForceSensorMount",
+    "Mounts",
+    "Safety",
+    "SkillSettings",
+    "Hole",
+    "Part",
+    "Task",
+    "Tool",
+    "Uncertainty",
+]

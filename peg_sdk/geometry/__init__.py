@@ -1,0 +1,1 @@
+"""Poses, wrenches, part outlines and arm kinematics, all in SI units."""

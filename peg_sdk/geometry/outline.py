@@ -1,0 +1,94 @@
+"""The cross-sections of pegs and holes."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+from peg_sdk.errors import InputError
+from peg_sdk.geometry.rotation import Array, Numbers
+
+NamedShape: TypeAlias = Literal["circle", "square", "triangle", "hexagon", "semicircle"]
+
+MAX_POINTS = 512
+CIRCLE_SIDES = 48
+"""A 40 mm circle then lies within 0.043 mm of its polygon."""
+
+
+class Outline:
+    """A simple polygon, anticlockwise as seen looking into the hole.
+
+    Attributes:
+        points: Corners, shape (n, 2), in metres from the peg's centroid.
+        is_round: Whether it stands for a circle, whose yaw does not matter.
+    """
+
+    def __init__(self, points: Array, *, is_round: bool = False) -> None:
+        self.points = np.array(points, dtype=float)
+        self.is_round = is_round
+
+    @classmethod
+    def from_points(cls, points: Sequence[Numbers] | Array) -> Self:
+        """Take corners in either order, closed or not, and centre them on their centroid.
+
+        Raises:
+            InputError: They are too few or too many, or the edges cross.
+        """
+        import shapely  # Here, so that named shapes validate without it.
+
+        if not 3 <= len(points) <= MAX_POINTS:
+            raise InputError(f"an outline has 3 to {MAX_POINTS} points, not {len(points)}")
+        polygon = shapely.Polygon(np.asarray(points, dtype=float))
+        if not polygon.is_valid or polygon.area < 1e-9:
+            raise InputError(
+                "the edges cross, touch or enclose nothing; list the corners in order "
+                "around the outline"
+            )
+        ring = shapely.orient_polygons(polygon.simplify(1e-9)).exterior
+        return cls(np.array(ring.coords[:-1]) - polygon.centroid.coords[0])
+
+    @classmethod
+    def named(cls, shape: NamedShape, size: float) -> Self:
+        """Build a named shape with a flat toward -y.
+
+        Args:
+            shape: Which one.
+            size: In metres: the diameter of a circle or semicircle, the side of a square or
+                triangle, or the distance across a hexagon's flats.
+        """
+        if shape == "semicircle":
+            angles = np.linspace(0, math.pi, CIRCLE_SIDES // 2 + 1)
+            arc = size / 2 * np.column_stack((np.cos(angles), np.sin(angles)))
+            centroid_y = (arc[:-1, 1] + arc[1:, 1]).mean() / 3  # A fan of equal triangles.
+            return cls(arc - (0, centroid_y))
+        sides, radius = {
+            "circle": (CIRCLE_SIDES, size / 2),
+            "square": (4, size / math.sqrt(2)),
+            "triangle": (3, size / math.sqrt(3)),
+            "hexagon": (6, size / math.sqrt(3)),
+        }[shape]
+        angles = (2 * np.arange(sides) + 1) * math.pi / sides - math.pi / 2
+        corners = radius * np.column_stack((np.cos(angles), np.sin(angles)))
+        return cls(corners, is_round=shape == "circle")
+
+    @cached_property
+    def radius(self) -> float:
+        """The distance from the origin to the farthest corner."""
+        return float(np.hypot(*self.points.T).max())
+
+    def grown(self, distance: float) -> "Outline":
+        """Offset every edge outwards by `distance`, with mitred corners. The origin stays."""
+        import shapely
+
+        polygon = shapely.Polygon(self.points).buffer(distance, join_style="mitre", mitre_limit=1e3)
+        ring = shapely.orient_polygons(polygon).exterior
+        return Outline(np.array(ring.coords[:-1]), is_round=self.is_round)
+
+    def sample(self, count: int) -> Array:
+        """Return `count` points, shape (count, 2), evenly spaced along the edges."""
+        closed = np.vstack((self.points, self.points[:1]))
+        along = np.concatenate(([0], np.hypot(*np.diff(closed, axis=0).T).cumsum()))
+        wanted = (np.arange(count) + 0.5) * along[-1] / count
+        return np.column_stack([np.interp(wanted, along, axis) for axis in closed.T])

@@ -1,0 +1,1 @@
+"""What plugins implement. All quantities are SI: metres, radians, seconds, newtons."""

@@ -1,0 +1,49 @@
+"""How the skill touches, searches and retries."""
+
+from typing import Literal
+
+from attrs import frozen
+
+from peg_sdk.errors import SettingError
+from peg_sdk.settings.fields import setting
+
+
+@frozen(kw_only=True)
+class SkillSettings:
+    """The `skill` section of a cell."""
+
+    contact_threshold: float = setting(
+        1.5, unit="n", between=(0.3, 200), help="The force at which compliance takes over."
+    )
+    reference_force: float = setting(
+        5.0, unit="n", between=(0.5, 200), help="The force to press with, on rim and bottom."
+    )
+    touch_overshoot: float = setting(
+        6.0,
+        unit="n",
+        between=(0.5, 200),
+        help="How far an expected touch may pass the threshold; it sets the speed of touching.",
+    )
+    search: Literal["torque", "spiral", "none"] = setting(
+        "torque", help="How to find the hole from its rim: led by the torques, by spiral, or not."
+    )
+    retries: int = setting(2, between=(0, 20), help="Further attempts after a jam or a miss.")
+    depth_tolerance: float = setting(
+        0.0003,
+        unit="mm",
+        between=(0, 20),
+        help="How far the bottom may be from part.depth_mm, beyond what is unknown of the rim.",
+    )
+    when_unseen: Literal["search", "stop"] = setting(
+        "search", help="What to do if the locator cannot see the hole."
+    )
+    inference_latency: float = setting(
+        0.016,
+        unit="ms",
+        between=(0, 500),
+        help="On the simulated clock, how long image inference is taken to last.",
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.reference_force < self.contact_threshold:
+            raise SettingError("reference_force", "must be at least the contact threshold")

@@ -1,0 +1,184 @@
+"""What one insertion is about: the part, the hole and the tool."""
+
+import math
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from peg_sdk.errors import InputError, SettingError
+from peg_sdk.geometry.outline import Outline
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.settings.fields import setting
+
+Triple: TypeAlias = tuple[float, float, float]
+
+
+@frozen(kw_only=True)
+class Part:
+    """The peg's cross-section and how it fits its hole."""
+
+    shape: Literal["circle", "square", "triangle", "hexagon", "semicircle", "polygon"] = setting(
+        help="A named shape, or polygon with points_mm."
+    )
+    size: float | None = setting(
+        None,
+        unit="mm",
+        between=(2, 200),
+        help="Diameter (circle, semicircle), side (square, triangle) or across flats (hexagon).",
+    )
+    points: tuple[tuple[float, float], ...] | None = setting(
+        None,
+        unit="mm",
+        between=(-2000, 2000),
+        help="A polygon's corners in order, as seen looking into the hole.",
+    )
+    clearance: float = setting(
+        unit="mm", between=(0.02, 10), help="The hole is the peg's outline offset by half of this."
+    )
+    depth: float = setting(unit="mm", between=(1, 200), help="From the opening to the bottom.")
+    through: bool = setting(False, help="The hole has no bottom; stop at depth_mm.")
+    stop_depth: float | None = setting(
+        None, unit="mm", between=(1, 200), help="Stop this deep, without looking for the bottom."
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.shape != "polygon" and self.points is not None:
+            raise SettingError("points", f"a {self.shape} takes a size; points need shape: polygon")
+        if self.stop_depth is not None and self.stop_depth >= self.depth and not self.through:
+            raise SettingError("stop_depth", "must be less than the depth, unless through is true")
+        if not 0.001 <= self.outline.radius <= 0.15:
+            raise SettingError(
+                "points",
+                f"the outline is about {2e3 * self.outline.radius:.3g} mm across, outside 2 to "
+                "300 mm; files take millimetres and Python takes metres",
+            )
+
+    @cached_property
+    def outline(self) -> Outline:
+        """The peg's cross-section in the tip frame."""
+        if self.shape != "polygon":
+            if self.size is None:
+                raise SettingError("size", f"a {self.shape} needs its size")
+            return Outline.named(self.shape, self.size)
+        if self.points is None:
+            raise SettingError("points", "a polygon needs its corners, as [[x, y], ...]")
+        try:
+            return Outline.from_points(self.points)
+        except InputError as error:
+            raise SettingError("points", str(error)) from None
+
+    @cached_property
+    def opening(self) -> Outline:
+        """The hole's cross-section in the hole frame."""
+        return self.outline.grown(self.clearance / 2)
+
+    @property
+    def has_bottom(self) -> bool:
+        """Whether the insertion ends on the bottom, not at a stated depth."""
+        return not self.through and self.stop_depth is None
+
+    @property
+    def target_depth(self) -> float:
+        """How deep the tip is when the insertion is done."""
+        return self.stop_depth or self.depth
+
+
+@frozen(kw_only=True)
+class Uncertainty:
+    """Bounds on the hole's true pose minus its believed pose, in the hole frame."""
+
+    lateral: float = setting(0.002, unit="mm", between=(0, 50), help="Radius across the axis.")
+    height: float = setting(0.002, unit="mm", between=(0, 20), help="Either way along the axis.")
+    yaw: float = setting(0.0, unit="deg", between=(0, 20), help="Either way about the axis.")
+    tilt: float = setting(0.0, unit="deg", between=(0, 5), help="Of the axis, in any direction.")
+
+
+@frozen(kw_only=True)
+class Hole:
+    """Where the hole is believed to be.
+
+    The hole frame has its origin at the opening's centroid and z pointing out of the hole.
+    """
+
+    position: Triple = setting(
+        unit="mm", between=(-5000, 5000), help="The opening's centroid in the arm's base frame."
+    )
+    rpy: Triple = setting(
+        (0.0, 0.0, 0.0),
+        unit="deg",
+        between=(-360, 360),
+        help="Roll, pitch and yaw about the base's fixed axes; z points out of the hole.",
+    )
+    uncertainty: Uncertainty = setting(Uncertainty(), help="How far off that pose may be.")
+    approach_height: float = setting(
+        0.03, unit="mm", between=(2, 300), help="Below this height the peg stays over the hole."
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if math.hypot(*self.position) < 0.02:
+            raise SettingError(
+                "position",
+                "is within 20 mm of the arm's base; files take millimetres and Python takes metres",
+            )
+        if self.approach_height < self.uncertainty.height + 0.001:
+            raise SettingError("approach_height", "must be 1 mm more than the height uncertainty")
+
+    @cached_property
+    def pose_in_base(self) -> Pose:
+        """The believed hole frame."""
+        return Pose.from_rpy(self.position, self.rpy)
+
+
+@frozen(kw_only=True)
+class Tool:
+    """Everything beyond the force sensor, the peg included.
+
+    `tip` and `rpy` are a tool centre point as a pendant shows it, with z pointing out of the peg.
+    The tip frame is that one turned half a turn about x, so that z points back up the peg and a
+    peg entering its hole has the hole frame's axes.
+    """
+
+    tip: Triple = setting(
+        unit="mm", between=(-1000, 1000), help="The centroid of the peg's end in the flange frame."
+    )
+    rpy: Triple = setting(
+        (0.0, 0.0, 0.0),
+        unit="deg",
+        between=(-360, 360),
+        help="The tip's orientation in the flange frame; z points out of the peg.",
+    )
+    mass: float = setting(unit="kg", between=(0.005, 20), help="What hangs from the force sensor.")
+    center_of_mass: Triple = setting(
+        unit="mm", between=(-1000, 1000), help="Of that mass, in the flange frame."
+    )
+    stiffness: tuple[float, float] = setting(
+        unit="n_mm",
+        between=(0.5, 2000),
+        help="Softest and stiffest contact at the tip: arm, tool and fixture together.",
+    )
+    grip_error: float = setting(
+        0.0005, unit="mm", between=(0, 5), help="How far the peg may sit from its nominal place."
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if math.hypot(*self.tip) < 0.005:
+            raise SettingError(
+                "tip", "is within 5 mm of the flange; files take millimetres and Python metres"
+            )
+        if self.stiffness[0] > self.stiffness[1]:
+            raise SettingError("stiffness", "give the softest first, then the stiffest")
+
+    @cached_property
+    def tip_in_flange(self) -> Pose:
+        """The tip frame."""
+        return Pose.from_rpy(self.tip, self.rpy) @ Pose.from_rpy((0, 0, 0), (math.pi, 0, 0))
+
+
+@frozen(kw_only=True)
+class Task:
+    """One insertion, as the skill is told it. It holds no ground truth."""
+
+    part: Part
+    hole: Hole
+    tool: Tool
