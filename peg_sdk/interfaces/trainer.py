@@ -1,4 +1,4 @@
-"""What `peg-skill train` runs."""
+"""What `peg-skill pretrain` and `peg-skill train` run."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -18,16 +18,24 @@ class TrainingJob(Protocol):
     Attributes:
         seed: The only source of randomness.
         device: A torch device name.
-        data: The folder that `peg-skill collect` wrote, if one was given.
         folder: Where this job's output goes.
         augmentation: The recipe's, if it has one.
     """
 
     seed: int
     device: str
-    data: Path | None
     folder: Path
     augmentation: Augmentation | None
+
+    @property
+    def data(self) -> Path:
+        """The folder that `peg-skill collect` wrote. Raises `InputError` if none was given."""
+
+    def pretrained(self) -> Path:
+        """Return the pretrainer's weights file, running the recipe's pretrainer if need be."""
+
+    def environment(self, *, images: bool) -> Any:
+        """Build the recipe's Gymnasium goal environment, which the caller closes."""
 
     def resume(self) -> tuple[int, Arrays]:
         """Return the last checkpoint's step and arrays, or 0 and nothing."""

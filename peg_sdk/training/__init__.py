@@ -1,0 +1,1 @@
+"""Recipes, and the running of the long jobs that they describe."""

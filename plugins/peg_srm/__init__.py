@@ -1,0 +1,1 @@
+"""Spectrum Random Masking, an augmentation that erases a ring of spatial frequencies."""
