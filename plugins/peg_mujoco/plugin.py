@@ -1,0 +1,75 @@
+"""What the MuJoCo plugin offers."""
+
+from peg_mujoco.options import PERIOD_S, ForceSensorOptions, WorldOptions
+from peg_sdk import ArmTiming, CellSettings, Command, Component, NoOptions, hookimpl
+
+NEEDS = {"mujoco": "pip install mujoco"}
+
+CELL_DEFAULTS = {
+    "world": {"type": "mujoco"},
+    "tool": {
+        "tip_mm": [0, 0, 150],
+        "mass_kg": 0.3,
+        "center_of_mass_mm": [0, 0, 70],
+        "stiffness_n_mm": [14, 26],
+    },
+    "mounts": {
+        "force_sensor": {"position_mm": [0, 0, 25]},
+        # 75 mm beside the peg and 95 mm above its tip, aimed 10 mm below the tip.
+        "camera": {"position_mm": [0, -75, 55], "rpy_deg": [-35.5, 0, 0]},
+    },
+    "safety": {"max_speed_mm_s": 250, "max_turn_speed_deg_s": 60, "time_limit_s": 30},
+}
+
+
+def arm_timing(_: NoOptions, cell: CellSettings) -> ArmTiming:
+    """Return the twin arm's timing, which its world sets."""
+    world = cell.world.options if cell.world else None
+    return ArmTiming(PERIOD_S, (world if isinstance(world, WorldOptions) else WorldOptions()).delay)
+
+
+@hookimpl
+def peg_components() -> list[Component]:
+    """Return the world and the twins."""
+    return [
+        Component(
+            kind="world",
+            name="mujoco",
+            factory="peg_mujoco.world:MujocoWorld",
+            summary="A simulated table, block and peg, with true contact and clearance.",
+            options=WorldOptions,
+            needs=NEEDS,
+            simulated=True,
+        ),
+        Component(
+            kind="arm",
+            name="mujoco",
+            factory="peg_mujoco.arm:MujocoArm",
+            summary="A simulated Elite EC66 with a command delay and a yielding tool.",
+            needs=NEEDS,
+            simulated=True,
+            cell_defaults=CELL_DEFAULTS,
+            timing=arm_timing,
+        ),
+        Component(
+            kind="force_sensor",
+            name="mujoco",
+            factory="peg_mujoco.force_sensor:MujocoForceSensor",
+            summary="A simulated wrist sensor with the tool's weight, bias, drift and noise.",
+            options=ForceSensorOptions,
+            needs=NEEDS,
+            simulated=True,
+        ),
+    ]
+
+
+@hookimpl
+def peg_commands() -> list[Command]:
+    """Return the commands that run on the twin."""
+    return [
+        Command(
+            name="bench",
+            function="peg_mujoco.bench.command:bench",
+            summary="Score a cell on a suite of simulated insertions.",
+        ),
+    ]
