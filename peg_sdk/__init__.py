@@ -1,5 +1,11 @@
 """Make a robot arm put a peg in a hole. The names exported here are the public ones."""
 
+from peg_sdk.cell.cell import Cell
+from peg_sdk.cell.document import Document, read_document
+from peg_sdk.cell.entry import DocumentError
+from peg_sdk.cell.loading import dump_cell, find_cell, load_cell
+from peg_sdk.cell.registry import Registry, installed_plugins
+from peg_sdk.cell.writer import dump_document, file_form
 from peg_sdk.errors import (
     DeviceError,
     InputError,
@@ -48,6 +54,7 @@ from peg_sdk.interfaces.plugin import Command, Component, Context, NoOptions, ho
 from peg_sdk.interfaces.policy import Observation, Policy
 from peg_sdk.interfaces.trainer import Arrays, Trainer, TrainingJob
 from peg_sdk.interfaces.world import Truth, World
+from peg_sdk.parallel import parallel_map
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
@@ -56,6 +63,17 @@ from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
 
 __all__ = [
+    "Cell",
+    "Document",
+    "DocumentError",
+    "Registry",
+    "dump_cell",
+    "dump_document",
+    "file_form",
+    "find_cell",
+    "installed_plugins",
+    "load_cell",
+    "read_document",
     "DeviceError",
     "InputError",
     "PegError",
@@ -120,6 +138,7 @@ __all__ = [
     "World",
     "CellSettings",
     "Choice",
+    "parallel_map",
     "setting",
     "CameraMount",
     "ForceSensorMount",

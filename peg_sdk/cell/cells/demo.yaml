@@ -1,0 +1,12 @@
+# The best method, on the twin: a learned approach, and a camera that finds the hole.
+format: 1
+part: {shape: square, size_mm: 30, clearance_mm: 1.0, depth_mm: 20}
+hole:
+  position_mm: [550, 100, 40]
+  uncertainty: {lateral_mm: 10, height_mm: 2, yaw_deg: 3}
+arm: {type: mujoco}
+camera: {type: mujoco}
+force_sensor: {type: mujoco}
+policy: {type: ddpg_her}
+locator: {type: seam}
+compliance: {type: adaptive_impedance}

@@ -1,0 +1,99 @@
+"""What must hold between the sections of a cell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from peg_sdk.cell.registry import Registry
+from peg_sdk.interfaces.arm import ArmTiming
+from peg_sdk.settings.cell import CellSettings, Choice
+
+FORCE_MARGIN = 0.8
+"""The share of the force limit that a force we aim for may take."""
+
+DEVICES = ("arm", "force_sensor", "camera")
+PLUGIN_SECTIONS = ("world", *DEVICES, "policy", "locator", "compliance")
+
+Fault = tuple[str, str]
+"""A dotted key as in a file, and what is wrong there."""
+
+
+def choices_of(settings: CellSettings) -> dict[str, Choice]:
+    """Return the sections that pick a plugin, by kind."""
+    return {kind: choice for kind in PLUGIN_SECTIONS if (choice := getattr(settings, kind))}
+
+
+def default_plugins(*, has_camera: bool) -> dict[str, str]:
+    """Return the type of each section that a cell may leave out."""
+    vision = {"policy": "ddpg_her", "locator": "seam"} if has_camera else {"policy": "servo"}
+    return {"compliance": "adaptive_impedance", **vision}
+
+
+def limit_faults(settings: CellSettings) -> Iterator[Fault]:
+    """Find what the skill is asked to do that the guard would forbid."""
+    skill, safety = settings.skill, settings.safety
+    allowed = FORCE_MARGIN * safety.max_force
+    limit = (
+        f"over {allowed:g} N, {FORCE_MARGIN:.0%} of safety.max_force_n; lower it or raise the limit"
+    )
+    if skill.reference_force > allowed:
+        yield "skill.reference_force_n", f"{skill.reference_force:g} N is {limit}"
+    if (touch := skill.contact_threshold + skill.touch_overshoot) > allowed:
+        yield "skill.touch_overshoot_n", f"with contact_threshold_n it makes {touch:g} N, {limit}"
+    ends = settings.hole.pose_in_base.apply(
+        np.array([[0, 0, 0], [0, 0, -settings.part.target_depth]])
+    )
+    low, high = safety.workspace
+    if (ends < low).any() or (ends > high).any():
+        yield "hole.position_mm", "the hole's opening or bottom is outside safety.workspace_mm"
+
+
+def vision_faults(settings: CellSettings, kind: str, *, has_camera: bool) -> Iterator[Fault]:
+    """Find what a policy or locator that looks at images lacks."""
+    blind = "locator: null" if kind == "locator" else "policy: {type: servo}"
+    if not has_camera:
+        yield kind, f"uses images, but the cell has no camera; add one or say `{blind}`"
+    elif settings.mounts and not settings.mounts.camera:
+        yield "mounts.camera", f"is missing, but the {kind} uses images; state it or say `{blind}`"
+
+
+def wiring_faults(settings: CellSettings, registry: Registry) -> Iterator[Fault]:
+    """Find the plugins that are missing, or lack another that they depend on."""
+    choices = choices_of(settings)
+    for kind in ("arm", "force_sensor", "policy"):
+        if kind not in choices:
+            names = ", ".join(component.name for component in registry.components(kind))
+            yield kind, f"is missing; give it a type, one of: {names}"
+    for kind in DEVICES:
+        if (
+            kind in choices
+            and not settings.world
+            and registry.component(kind, choices[kind].type).simulated
+        ):
+            yield kind, "is a twin, but the cell has no world; a real arm takes only real devices"
+    if settings.locator:
+        yield from vision_faults(settings, "locator", has_camera=bool(settings.camera))
+
+
+def stated_timing(settings: CellSettings, registry: Registry) -> ArmTiming | None:
+    """Return the arm's timing as far as the cell states it, with nothing built."""
+    timing = registry.component("arm", settings.arm.type).timing if settings.arm else None
+    return timing(settings.arm.options, settings) if timing and settings.arm else None
+
+
+def reasons_not_to_move(settings: CellSettings, registry: Registry) -> list[str]:
+    """Say what a real arm's cell has yet to state."""
+    reasons = [
+        f"the cell has no {section} section; `peg-skill calibrate` measures it"
+        for section in ("tool", "mounts")
+        if getattr(settings, section) is None
+    ]
+    if (
+        settings.arm
+        and registry.component("arm", settings.arm.type).timing
+        and not stated_timing(settings, registry)
+    ):
+        reasons.append(
+            f"the arm section does not state the delay; see `peg-skill plugins {settings.arm.type}`"
+        )
+    return reasons

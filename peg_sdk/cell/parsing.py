@@ -1,0 +1,97 @@
+"""Turn YAML 1.2 text into entries, within stated limits."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, SequenceNode, YAMLError
+
+from peg_sdk.cell.entry import DocumentError, Entry, Problem
+
+MAX_BYTES = 64 * 1024
+MAX_DEPTH = 16
+MAX_VALUES = 5000
+"""Counted with every alias written out."""
+
+
+def read_text(path: Path) -> bytes:
+    """Read a file, but no more of it than it takes to see that it is too long."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise DocumentError([Problem(str(path), "", f"cannot be read: {error.strerror}")]) from None
+
+
+class Parser:
+    """Parses one text.
+
+    Attributes:
+        problems: The repeated keys that were found.
+    """
+
+    def __init__(self, name: str, folder: Path, *, numbered: bool = True) -> None:
+        """Take the text's name for messages, and whether those give line numbers."""
+        self.problems: list[Problem] = []
+        self._name, self._folder, self._numbered = name, folder, numbered
+        self._yaml = YAML(typ="safe", pure=True)
+        self._values = 0
+
+    def parse(self, text: bytes | str) -> Entry:
+        """Return the text's one document.
+
+        Raises:
+            DocumentError: It is not YAML, or is past a limit.
+        """
+        if len(text) > MAX_BYTES:
+            raise self._refusal(None, f"is longer than the limit of {MAX_BYTES // 1024} KiB")
+        try:
+            node = self._yaml.compose(text)
+            if node is None:
+                return Entry(None, self._name, self._folder)
+            return self._entry(node, (), node.start_mark)
+        except RecursionError:
+            raise self._refusal(None, f"nests deeper than the limit of {MAX_DEPTH}") from None
+        except YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+            raise self._refusal(mark, f"is not valid YAML: {problem}") from None
+
+    def _entry(self, node: Any, keys: tuple[str, ...], mark: Any) -> Entry:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self._refusal(mark, f"has more than the limit of {MAX_VALUES} values")
+        if len(keys) > MAX_DEPTH:
+            raise self._refusal(mark, f"nests deeper than the limit of {MAX_DEPTH}")
+        where = self._where(mark)
+        if isinstance(node, MappingNode):
+            return Entry(self._mapping(node, keys), where, self._folder)
+        if isinstance(node, SequenceNode):
+            items = [self._entry(item, (*keys, ""), item.start_mark) for item in node.value]
+            return Entry(items, where, self._folder)
+        return Entry(self._scalar(node), where, self._folder, node.value)
+
+    def _mapping(self, node: Any, keys: tuple[str, ...]) -> dict[str, Entry]:
+        children: dict[str, Entry] = {}
+        for key_node, value_node in node.value:
+            key, mark = key_node.value, key_node.start_mark
+            if not isinstance(key, str):
+                raise self._refusal(mark, "has a key that is not a name")
+            if key in children:
+                message = f"is repeated; keep this one or the one at {children[key].where}"
+                self.problems.append(Problem(self._where(mark), ".".join((*keys, key)), message))
+            children[key] = self._entry(value_node, (*keys, key), mark)
+        return children
+
+    def _scalar(self, node: Any) -> Any:
+        if node.tag.rpartition(":")[2] in ("timestamp", "merge", "value"):  # YAML 1.1's.
+            return node.value
+        try:
+            return self._yaml.constructor.construct_object(node)
+        except (ValueError, LookupError):
+            return node.value
+
+    def _where(self, mark: Any) -> str:
+        return f"{self._name}:{mark.line + 1}" if mark and self._numbered else self._name
+
+    def _refusal(self, mark: Any, message: str) -> DocumentError:
+        return DocumentError([Problem(self._where(mark), "", message)])

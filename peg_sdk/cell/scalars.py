@@ -1,0 +1,79 @@
+"""Read one number, word or path."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from peg_sdk.cell.annotations import choices, describe
+from peg_sdk.cell.entry import Entry
+from peg_sdk.cell.spelling import suggest
+from peg_sdk.cell.units import to_si
+from peg_sdk.settings.fields import SettingInfo
+
+_LARGEST = 1e30
+_SLIPS = {"mm": "metres", "mm_s": "m/s", "mm_s2": "m/s²", "ms": "seconds"}
+"""For units a thousandth of the SI one: what is typed in their place."""
+
+
+def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
+    """Return an entry's value in SI.
+
+    Raises:
+        ValueError: It is of the wrong type or implausible. The message is for the user.
+    """
+    value = entry.value
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    is_scalar = not isinstance(value, dict | list | None)
+    if is_scalar and (valid := choices(annotation)):
+        for choice, result in valid.items():
+            if choice == value and isinstance(choice, bool) == isinstance(value, bool):
+                return result
+        raise ValueError(f"{shown(entry)} is no choice; {suggest(entry.text, map(str, valid))}")
+    if annotation is bool and isinstance(value, bool):
+        return value
+    if annotation is str and is_scalar:
+        return entry.text
+    if annotation is Path and is_scalar and entry.text:
+        return (entry.folder / Path(entry.text).expanduser()).absolute()
+    if annotation in (int, float) and is_number:
+        _check_range(entry, info)
+        if annotation is float:
+            return to_si(float(value), info)
+        if value == int(value):
+            return int(value)
+    hint = _number_hint(entry.text, info) if annotation in (int, float) and not is_number else ""
+    raise ValueError(f"expected {describe(annotation)}, found {shown(entry)}{hint}")
+
+
+def shown(entry: Entry) -> str:
+    """Describe what was typed, briefly."""
+    if isinstance(entry.value, dict):
+        return "a section"
+    if isinstance(entry.value, list):
+        return f"a list of {len(entry.value)}"
+    if entry.value is None:
+        return "null" if entry.text else "nothing"
+    text = entry.text if len(entry.text) <= 40 else f"{entry.text[:40]}..."
+    return repr(text) if isinstance(entry.value, str) else text
+
+
+def _check_range(entry: Entry, info: SettingInfo) -> None:
+    if not abs(entry.value) < _LARGEST:
+        raise ValueError(f"{shown(entry)} is not a finite number of a plausible size")
+    if info.between is None:
+        return
+    low, high = info.between
+    if low <= entry.value <= high:
+        return
+    message = f"{shown(entry)} is outside {low:g} to {high:g}"
+    if info.unit in _SLIPS and low <= entry.value * 1000 <= high:
+        message += f"; if that is in {_SLIPS[info.unit]}, write {entry.value * 1000:g}"
+    raise ValueError(message)
+
+
+def _number_hint(text: str, info: SettingInfo) -> str:
+    if re.fullmatch(r"[-+]?[\d.]*,[\d.,]+", text):
+        return "; use a decimal point, and no thousands separator"
+    if re.search(r"\d", text):
+        return "; write the number alone" + (", in the key's unit" if info.unit else "")
+    return ""

@@ -1,0 +1,67 @@
+"""`peg-skill`: find the subcommand, import it alone, and turn errors into exit statuses."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NoReturn
+
+import typer
+
+from peg_sdk.cell.registry import installed_plugins, load_object
+from peg_sdk.cli.output import print_json, stdout_for_json_only, warn
+from peg_sdk.errors import InputError, PegError
+
+# fmt: off
+COMMANDS: dict[str, tuple[str, str]] = {
+    "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell."),
+    "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),
+    "init": ("peg_sdk.cli.init:init", "Write a commented cell file to start from."),
+    "plugins": ("peg_sdk.cli.plugins:plugins", "List the plugins, or show one's options."),
+    "schema": ("peg_sdk.cli.schema:schema", "Print the cell file's JSON Schema, for editors."),
+}
+"""For each of the core's subcommands: its function, imported only when called, and a summary."""
+# fmt: on
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run one command line and exit: 0 done, 1 not seated, 2 bad input, 3 fault, 128 + signal."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    wants_json = "--json" in arguments and "--help" not in arguments
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with stdout_for_json_only() if wants_json else nullcontext():
+            _application(arguments[0] if arguments else "")(arguments, prog_name="peg-skill")
+    except PegError as error:
+        warn(f"error: {error}")
+        if wants_json:
+            print_json({"success": False, "error": str(error)})
+        sys.exit(2 if isinstance(error, InputError) else 3)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    sys.exit(0)
+
+
+def _application(called: str) -> typer.Typer:
+    commands = dict(COMMANDS)
+    if called not in commands:
+        for command in installed_plugins().commands():
+            commands.setdefault(command.name, (command.function, command.summary))
+    if called not in commands:
+        for problem in installed_plugins().problems:
+            warn(f"warning: {problem}")
+    application = typer.Typer(
+        help="Make a robot arm put a peg in a hole.",
+        callback=lambda: None,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, (reference, summary) in commands.items():
+        function = load_object(reference, f"command {name}") if name == called else lambda: None
+        application.command(name, short_help=summary)(function)
+    return application

@@ -1,0 +1,60 @@
+"""Print text as text: no markup is read from it, and no control code reaches the terminal."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextvars import ContextVar
+from itertools import zip_longest
+from typing import Any, TextIO
+
+_json_stream: ContextVar[TextIO | None] = ContextVar("json_stream", default=None)
+
+
+def printable(text: object) -> str:
+    """Spell out every control character but the newline."""
+    return re.sub(
+        r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]",
+        lambda match: ascii(match[0])[1:-1],
+        str(text),
+    )
+
+
+def say(text: object = "") -> None:
+    """Print a result on stdout; under `--json` it goes to stderr."""
+    print(printable(text), flush=True)
+
+
+def warn(text: object) -> None:
+    """Print on stderr."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def print_json(fields: Mapping[str, Any]) -> None:
+    """Print the command's one JSON object on stdout."""
+    print(json.dumps(fields), file=_json_stream.get() or sys.stdout, flush=True)
+
+
+def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Print rows in aligned columns; a heading is just the first row."""
+    texts = [[printable(item) for item in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip_longest(*texts, fillvalue="")]
+    for row in texts:
+        say(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@contextmanager
+def stdout_for_json_only() -> Iterator[None]:
+    """Send to stderr whatever anything but `print_json` prints, C code and children included."""
+    with ExitStack() as stack:
+        stream = sys.stdout
+        if stream is sys.__stdout__:
+            stream.flush()
+            stream = stack.enter_context(os.fdopen(os.dup(1), "w"))
+            os.dup2(2, 1)
+            stack.callback(os.dup2, stream.fileno(), 1)
+        stack.callback(_json_stream.reset, _json_stream.set(stream))
+        stack.enter_context(redirect_stdout(sys.stderr))
+        yield
