@@ -1,0 +1,72 @@
+"""The bytes of a dataset: a run of samples as one safetensors file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import shapely
+from attrs import astuple
+
+from peg_sdk.errors import InputError
+from peg_sdk.geometry.intrinsics import Intrinsics
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.records.sample import Sample
+
+_VECTORS = ("position", "velocity", "goal", "action", "true_goal")
+_POSES = ("hole_in_camera", "tip_in_camera")
+_BLOBS_PER_SAMPLE = 4
+
+
+def pack_shard(samples: Sequence[Sample]) -> bytes:
+    """Return the file that holds `samples`, which must be whole trajectories."""
+    blobs = [
+        blob
+        for sample in samples
+        for blob in (sample.jpeg, sample.peg_px.wkb, sample.opening_px.wkb, sample.shape.encode())
+    ]
+    arrays = {
+        name: np.array([getattr(sample, name) for sample in samples])
+        for name in (*_VECTORS, "next_offset", "has_hole")
+    }
+    for name in _POSES:
+        poses = [getattr(sample, name) for sample in samples]
+        arrays[name] = np.array([np.column_stack((pose.rotation, pose.position)) for pose in poses])
+    arrays["intrinsics"] = np.array([np.hstack(astuple(sample.intrinsics)) for sample in samples])
+    arrays["bytes"] = np.frombuffer(b"".join(blobs), np.uint8)
+    arrays["offsets"] = np.cumsum([0, *map(len, blobs)])
+    return safetensors.numpy.save(arrays)
+
+
+def read_sample(path: Path, row: int) -> Sample:
+    """Read one sample and nothing else of the file.
+
+    Raises:
+        InputError: The file is damaged.
+    """
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            first = _BLOBS_PER_SAMPLE * row
+            offsets = file.get_slice("offsets")[first : first + _BLOBS_PER_SAMPLE + 1].tolist()
+            stored = file.get_slice("bytes")[offsets[0] : offsets[-1]]
+            values = {
+                name: file.get_slice(name)[row : row + 1][0]
+                for name in (*_VECTORS, *_POSES, "next_offset", "has_hole", "intrinsics")
+            }
+    except (safetensors.SafetensorError, OSError) as error:
+        raise InputError(
+            f"{path} is damaged ({error}); delete it and run the same `peg-skill collect` again"
+        ) from None
+    jpeg, peg, opening, shape = map(bytes, np.split(stored, np.subtract(offsets[1:-1], offsets[0])))
+    width, height, fx, fy, cx, cy, *distortion = values["intrinsics"].tolist()
+    return Sample(
+        jpeg=jpeg,
+        intrinsics=Intrinsics(int(width), int(height), fx, fy, cx, cy, tuple(distortion)),
+        next_offset=int(values["next_offset"]),
+        shape=shape.decode(),
+        has_hole=bool(values["has_hole"]),
+        peg_px=shapely.from_wkb(peg),
+        opening_px=shapely.from_wkb(opening),
+        **{name: values[name] for name in _VECTORS},
+        **{name: Pose(values[name][:, 3], values[name][:, :3]) for name in _POSES},
+    )
