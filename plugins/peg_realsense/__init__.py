@@ -1,0 +1,1 @@
+"""The Intel RealSense colour camera: driver and emulator."""
