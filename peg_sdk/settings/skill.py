@@ -24,6 +24,12 @@ class SkillSettings:
         between=(0.5, 200),
         help="How far an expected touch may pass the threshold; it sets the speed of touching.",
     )
+    min_touch_speed: float = setting(
+        0.002,
+        unit="mm_s",
+        between=(0.05, 100),
+        help="Touch at least this fast, whatever the delay, as far as the force limit allows.",
+    )
     search: Literal["torque", "spiral", "none"] = setting(
         "torque", help="How to find the hole from its rim: led by the torques, by spiral, or not."
     )

@@ -182,3 +182,13 @@ class Task:
     part: Part
     hole: Hole
     tool: Tool
+
+    def why_too_shallow(self) -> str | None:
+        """Say why touch alone could not tell the rim from the bottom, if it could not."""
+        least = 2 * (self.hole.uncertainty.height + self.tool.grip_error) + 0.001
+        if self.part.target_depth >= least:
+            return None
+        return (
+            f"a depth of {self.part.target_depth * 1e3:g} mm cannot be told from the rim, whose "
+            f"height is uncertain: it takes {least * 1e3:g} mm; lower hole.uncertainty.height_mm"
+        )

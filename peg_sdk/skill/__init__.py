@@ -1,0 +1,1 @@
+"""The insertion skill: its phases, its search and the guard."""

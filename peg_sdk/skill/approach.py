@@ -1,0 +1,73 @@
+"""From anywhere to just above the rim, under the policy."""
+
+import math
+
+import numpy as np
+
+from peg_sdk.errors import SafetyStop
+from peg_sdk.geometry.rotation import Array, clip_norm, norm
+from peg_sdk.interfaces.events import Phase
+from peg_sdk.interfaces.policy import Observation, Policy
+from peg_sdk.skill.belief import Belief
+from peg_sdk.skill.control import Control
+from peg_sdk.skill.free_motion import HEADROOM, expect_no_contact
+from peg_sdk.skill.sight import Sight
+
+STANDOFF = 0.0005
+"""The policy is kept this far above the highest place where the rim may be."""
+
+ALIGNED = math.radians(5)
+NEAR = 0.0015
+SETTLING_S = 0.6
+"""How long a policy that has come down to the rim gets to close in on it."""
+
+
+def approach(
+    control: Control, policy: Policy, sight: Sight | None, belief: Belief, threshold: float
+) -> None:
+    """Follow the policy until the tip is over the hole, turning the peg to the hole on the way."""
+    control.enter(Phase.APPROACH)
+    guard, zones = control.guard, control.zones
+    lowest = zones.contact_height + STANDOFF
+    wish = guard.setpoint[:3]
+    due, came_down = control.time, math.inf
+
+    while True:
+        position = guard.setpoint[:3]
+        may_descend = norm(position[:2]) <= zones.corridor and norm(guard.setpoint[3:5]) <= ALIGNED
+        floor = lowest if may_descend else zones.approach_height + HEADROOM
+        goal = np.array((belief.pose[0], belief.pose[1], floor))
+
+        if sight and (answer := sight.collect()) is not None:
+            wish = _checked(answer)
+        asked = None
+        if control.time >= due - control.period and not (
+            policy.uses_image and sight and sight.is_busy
+        ):
+            due = control.time + 1 / policy.rate_hz
+            asked = Observation(position, guard.velocity[:3], goal)
+            if not policy.uses_image:
+                wish, asked = _checked(position + policy.act(asked)), None
+        if sight:
+            sight.look(asked)
+
+        if may_descend and position[2] < lowest + NEAR:
+            came_down = min(came_down, control.time)
+            # With the hole in sight, the descent itself closes the last millimetre.
+            close_enough = NEAR if belief.is_seen else control.task.part.clearance / 20
+            is_there = norm(position[:2] - goal[:2]) < close_enough
+            if is_there or control.time > came_down + SETTLING_S:
+                return
+
+        target = np.concatenate((wish, belief.pose[3:]))
+        target[2] = max(target[2], floor)
+        if may_descend and target[2] < zones.approach_height:
+            target[:2] = clip_norm(target[:2], zones.lateral)
+        control.tick(control.toward(target))
+        expect_no_contact(control, threshold)
+
+
+def _checked(wish: Array) -> Array:
+    if wish.shape != (3,) or not math.isfinite(norm(wish)):
+        raise SafetyStop(f"the policy must answer three finite numbers, and led to {wish.tolist()}")
+    return clip_norm(wish, 10.0)

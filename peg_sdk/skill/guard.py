@@ -1,0 +1,236 @@
+"""The one gate between any wish to move and the arm."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from peg_sdk.errors import DeviceError, SafetyStop, UnreachableError
+from peg_sdk.geometry.kinematics import Kinematics
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.geometry.rotation import (
+    Array,
+    clip_norm,
+    norm,
+    rotation_from_vector,
+    vector_from_rotation,
+)
+from peg_sdk.geometry.wrench import Wrench
+from peg_sdk.interfaces.arm import ArmState, ArmTiming
+from peg_sdk.settings.safety import Safety
+from peg_sdk.settings.task import Task
+from peg_sdk.skill.braking import speed_to_stop_within
+from peg_sdk.skill.zones import Zones
+
+FORCE_SHARE = 0.85
+"""The part of the force limit that the spring may take; the rest is for inertia and damping."""
+
+BRAKING_SHARE = 0.85
+"""Planned braking leaves this much in hand, so that the guard seldom has to step in."""
+
+TURN_RAMP_S = 0.1
+FOLLOWING_SLACK_S, FOLLOWING_SLACK = 0.15, 0.003
+
+
+class Guard:
+    """Owns the set-point, and moves it only in ways from which it can still stop safely.
+
+    Each period it takes a wanted velocity, limits it, and checks that braking in a straight line
+    from there would keep every limit. If not, it brakes: the previous period proved that safe.
+
+    Attributes:
+        setpoint: The tip in the believed hole frame, shape (6,): position, then rotation vector.
+        velocity: The set-point's rate of change, shape (6,).
+        contact_speed: The top speed wherever contact is possible.
+        zones: Where that is.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        safety: Safety,
+        timing: ArmTiming,
+        kinematics: Kinematics | None,
+        start: ArmState,
+        *,
+        keep_to_corridor: bool = True,
+    ) -> None:
+        self.zones = Zones(task)
+        self._safety, self._timing, self._keep_to_corridor = safety, timing, keep_to_corridor
+        self._hole_in_base = task.hole.pose_in_base
+        self._flange_in_tip = task.tool.tip_in_flange.inverse()
+        self._radius, self._stiffness = task.part.outline.radius, task.tool.stiffness[1]
+        self._kinematics = kinematics if start.joints else None
+        self._joints = start.joints
+        self._joint_slowdown = 1.0
+
+        tip = self._hole_in_base.inverse() @ start.flange_in_base @ task.tool.tip_in_flange
+        self.setpoint = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
+        self.velocity = np.zeros(6)
+        if not self.in_workspace(tip.position):
+            raise SafetyStop("the tip is outside safety.workspace_mm; jog it inside")
+
+        period = timing.period_s
+        self._queued_periods = math.ceil(timing.delay_s / period - 1e-6) + 1
+        self.contact_speed = min(
+            safety.max_speed,
+            speed_to_stop_within(
+                0.95 * FORCE_SHARE * safety.max_force / self._stiffness,
+                safety.max_acceleration,
+                (self._queued_periods + 1) * period,
+            ),
+        )
+        # Running totals of travel: all of it, and the part where contact was possible.
+        memory = self._queued_periods + round((safety.max_reading_age + FOLLOWING_SLACK_S) / period)
+        self._travel = deque([0.0] * (memory + 2), maxlen=memory + 2)
+        self._contact_travel = self._travel.copy()
+
+    def check(self, wrench: Wrench, tip_position: Array) -> None:
+        """Raise if the load is over its limits or the arm is not following its set-points."""
+        safety = self._safety
+        if (force := norm(wrench.force)) > safety.max_force:
+            raise SafetyStop(f"{force:.1f} N is over safety.max_force_n, {safety.max_force:g}")
+        if (torque := norm(wrench.torque)) > safety.max_torque:
+            raise SafetyStop(
+                f"{torque:.2f} N·m is over safety.max_torque_nm, {safety.max_torque:g}"
+            )
+        behind = norm(self.setpoint[:3] - tip_position)
+        if behind > self._travel[-1] - self._travel[0] + FOLLOWING_SLACK:
+            raise DeviceError(
+                "arm",
+                f"it is {behind * 1e3:.1f} mm from its set-point, more than its delay explains; "
+                "check the pendant, and measure the delay with `peg-skill calibrate`",
+            )
+
+    def step(self, wanted: Array, force: Array, force_age_s: float) -> Pose:
+        """Advance the set-point by one period, and return it as the flange's pose in the base.
+
+        Args:
+            wanted: A velocity for the set-point, shape (6,).
+            force: The contact force in the hole frame.
+            force_age_s: How old that is. Travel since then counts as if into the stiffest contact.
+
+        Raises:
+            SafetyStop: `wanted` is not finite, or a joint would pass its limits.
+        """
+        if not math.isfinite(sum(wanted.tolist())):
+            raise SafetyStop("a policy or controller asked for a motion that is not finite")
+        safety, period = self._safety, self._timing.period_s
+        x, y, z, tilt_x, tilt_y, _ = self.setpoint.tolist()
+        here, tilt = (x, y, z), math.hypot(tilt_x, tilt_y)
+        may_touch = self.zones.may_touch(here, here, tilt)
+
+        linear = clip_norm(wanted[:3], safety.max_speed * self._joint_slowdown)
+        angular = clip_norm(wanted[3:], safety.max_turn_speed * self._joint_slowdown)
+        if may_touch:
+            pace = norm(linear) + self._radius * norm(angular)
+            allowed = self._speed_in_contact(linear, force, force_age_s)
+            if pace > allowed:
+                linear, angular = linear * (allowed / pace), angular * (allowed / pace)
+        elif linear[2] < 0:
+            to_floor = (z - self.zones.floor(tilt)) * norm(linear) / -linear[2]
+            braking = BRAKING_SHARE * safety.max_acceleration
+            arrival = speed_to_stop_within(to_floor, braking, period, self.contact_speed)
+            linear = clip_norm(linear, arrival)
+
+        moving, turning = self.velocity[:3], self.velocity[3:]
+        most_change = safety.max_acceleration * period
+        linear = moving + clip_norm(linear - moving, most_change)
+        if not self._can_stop(here, linear, tilt):
+            linear = moving - clip_norm(moving, most_change)
+        angular = turning + clip_norm(
+            angular - turning, safety.max_turn_speed * period / TURN_RAMP_S
+        )
+
+        self.velocity = np.concatenate((linear, angular))
+        self.setpoint = self.setpoint + self.velocity * period
+        travel = (norm(linear) + self._radius * norm(angular)) * period
+        self._travel.append(self._travel[-1] + travel)
+        self._contact_travel.append(self._contact_travel[-1] + travel * may_touch)
+
+        flange_in_base = self.flange_in_base(self.setpoint)
+        self._check_joints(flange_in_base)
+        return flange_in_base
+
+    def flange_in_base(self, setpoint: Array) -> Pose:
+        """Return the flange's pose for a set-point."""
+        tip = Pose(setpoint[:3], rotation_from_vector(setpoint[3:]))
+        return self._hole_in_base @ tip @ self._flange_in_tip
+
+    def in_workspace(self, position: Array) -> bool:
+        """Whether a point of the hole frame lies in the workspace."""
+        x, y, z = self._hole_in_base.apply(position).tolist()
+        low, high = self._safety.workspace
+        return bool(low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2])
+
+    def rehearse(self, waypoints: list[Array]) -> None:
+        """Check, with nothing moving, that straight moves through set-points are possible.
+
+        Raises:
+            SafetyStop: They leave the workspace, the arm's reach or a joint's range.
+        """
+        joints, start = self._joints, self.setpoint
+        for end in waypoints:
+            if not self.in_workspace(end[:3]):
+                raise SafetyStop("the path would leave safety.workspace_mm")
+            for share in np.linspace(0.125, 1, 8):
+                joints = self._joints_at(self.flange_in_base(start + share * (end - start)), joints)
+            start = end
+
+    def _speed_in_contact(self, linear: Array, force: Array, force_age_s: float) -> float:
+        """The speed at which queued travel plus braking cannot take the force past its share."""
+        if linear[2] > 0.9 * norm(linear) and force[2] > 0:
+            return self.contact_speed  # Lifting off whatever pushes up.
+        safety, period = self._safety, self._timing.period_s
+        spare = 1 - norm(force) / (FORCE_SHARE * safety.max_force)
+        unfelt_periods = self._queued_periods + round(force_age_s / period)
+        unfelt = self._contact_travel[-1] - self._contact_travel[-1 - unfelt_periods]
+        room = spare * FORCE_SHARE * safety.max_force / self._stiffness - unfelt
+        stoppable = speed_to_stop_within(room, safety.max_acceleration, period)
+        return min(self.contact_speed * max(min(spare + 0.05, 1), 0), stoppable)
+
+    def _can_stop(self, here: tuple[float, float, float], linear: Array, tilt: float) -> bool:
+        speed = norm(linear)
+        if speed == 0:
+            return True
+        twice_braking, period = 2 * self._safety.max_acceleration, self._timing.period_s
+        stop = self.setpoint[:3] + linear * (period + speed / twice_braking)
+        if not self.in_workspace(stop):
+            return False
+        if self._keep_to_corridor and not self.zones.allows(here, stop.tolist()):
+            return False
+        if speed <= self.contact_speed * (1 + 1e-9):
+            return True
+        slowing = (speed**2 - self.contact_speed**2) / twice_braking
+        slowed = self.setpoint[:3] + linear * (period + slowing / speed)
+        return not self.zones.may_touch(here, slowed.tolist(), tilt)
+
+    def _check_joints(self, flange_in_base: Pose) -> None:
+        if self._kinematics is None:
+            return
+        joints = self._joints_at(flange_in_base, self._joints)
+        speeds = zip(joints, self._joints, self._kinematics.joint_speeds, strict=True)
+        load = max([abs(new - old) / top for new, old, top in speeds]) / self._timing.period_s
+        if load > 1:
+            raise SafetyStop("a joint would pass its top speed: the path is near a singularity")
+        if load > 0.7:
+            pace = max(
+                norm(self.velocity[:3]) / self._safety.max_speed,
+                norm(self.velocity[3:]) / self._safety.max_turn_speed,
+            )
+            self._joint_slowdown = pace * 0.7 / load
+        else:
+            self._joint_slowdown = min(self._joint_slowdown * 1.02, 1.0)
+        self._joints = joints
+
+    def _joints_at(self, flange_in_base: Pose, near: tuple[float, ...]) -> tuple[float, ...]:
+        if self._kinematics is None:
+            return near
+        try:
+            joints = self._kinematics.inverse(flange_in_base, near)
+        except UnreachableError as error:
+            raise SafetyStop(f"the path cannot be followed: the flange at {error}") from None
+        for index, (low, high) in enumerate(self._kinematics.joint_ranges):
+            if not low <= joints[index] <= high:
+                raise SafetyStop(f"joint {index + 1} would leave its range; start elsewhere")
+        return joints

@@ -1,0 +1,1 @@
+"""Finding the hole from its rim."""

@@ -1,0 +1,154 @@
+"""The search that reads, from the torques, which side of the peg rests on the rim.
+
+A stiff, level peg on a level rim says almost nothing: it is pushed through its centre. So the peg
+is tilted by a fraction of a degree, in a direction that goes round. It then rests on the lowest
+point of its outline that overhangs the rim, and torque over force tells where that point is. Each
+such reading weighs a cloud of hypotheses about the hole; the peg slides to the likeliest.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peg_sdk.geometry.outline import Outline
+from peg_sdk.geometry.rotation import Array
+from peg_sdk.settings.task import Task
+from peg_sdk.skill.belief import Belief
+from peg_sdk.skill.search.pattern import Felt, Pattern
+
+Floats = NDArray[np.float32]
+
+ROUND_S = 0.4
+"""The time in which the tilt goes round once."""
+
+READING_S = 0.032
+SWING = 0.35
+"""The share of the pressing force by which the tilt may change it."""
+
+HOPELESS = 14.0
+"""A hypothesis this far behind the best, in log-likelihood, is dropped."""
+
+CANDIDATES = 24
+
+
+class TorqueSearch(Pattern):
+    """Hypotheses are rows of x, y, yaw and the tilt about x and y, in the believed hole frame."""
+
+    def __init__(
+        self,
+        task: Task,
+        belief: Belief,
+        *,
+        limit: float,
+        force: float,
+        period: float,
+        duration: float,
+        seed: int,
+    ) -> None:
+        """Search within `limit` of the axis, pressing with `force`, for up to `duration`."""
+        outline = task.part.outline
+        self._gap, self._radius = task.part.clearance / 2, outline.radius
+        self._force, self._period, self._duration = force, period, duration
+        self._tilt = min(SWING * force / (task.tool.stiffness[1] * outline.radius), 0.005)
+        self._points, self._overhang_by_offset = _edge_model(outline)
+        self._rng = np.random.default_rng(seed)
+        self._hypotheses = self._draw(belief, limit, task.hole.uncertainty.tilt)
+        self._scores: Floats = np.zeros(len(self._hypotheses), np.float32)
+        self._readings: list[Felt] = []
+        self._elapsed = 0.0
+        self._target: Array | None = None
+
+    def advance(self, felt: Felt) -> Array | None:
+        self._elapsed += self._period
+        if felt.load[2] > 0.4 * self._force:
+            self._readings.append(felt)
+        if len(self._readings) * self._period >= READING_S:
+            poses = np.mean([reading.pose for reading in self._readings], axis=0)
+            self._weigh(poses, np.mean([reading.load for reading in self._readings], axis=0))
+            self._readings.clear()
+            if not len(self._scores):
+                return None
+            self._target = self._choose(felt.setpoint)
+        if self._elapsed > self._duration:
+            return None
+        x, y, yaw = felt.setpoint[[0, 1, 5]] if self._target is None else self._target
+        angle = math.tau * self._elapsed / ROUND_S
+        return np.array((x, y, 0, self._tilt * math.cos(angle), self._tilt * math.sin(angle), yaw))
+
+    def _draw(self, belief: Belief, limit: float, most_tilt: float) -> Floats:
+        rng = self._rng
+        if belief.covariance is not None:
+            # Heavy tails, since being on the rim is itself a sign that the estimate is off.
+            count = 2000
+            spread = rng.multivariate_normal(np.zeros(3), belief.covariance, count)
+            poses = belief.pose[[0, 1, 5]] + spread * rng.choice((1, 1.5, 2.5, 5), (count, 1))
+            poses[:, 2] = poses[:, 2].clip(-belief.stated_yaw, belief.stated_yaw)
+            poses[:, :2] /= np.maximum(np.hypot(*poses[:, :2].T) / limit, 1)[:, None]
+        else:
+            fits = (1 + limit / self._gap) ** 2 * (1 + belief.yaw * self._radius / self._gap)
+            count = int(np.clip(15 * fits, 1000, 16000))
+            yaws = rng.uniform(-belief.yaw, belief.yaw, count)
+            poses = np.column_stack((self._in_disc(limit, count), yaws))
+        return np.column_stack((poses, self._in_disc(most_tilt, count))).astype(np.float32)
+
+    def _in_disc(self, radius: float, count: int) -> Array:
+        distance = radius * np.sqrt(self._rng.random(count))
+        angle = self._rng.uniform(0, math.tau, count)
+        return np.column_stack((distance * np.cos(angle), distance * np.sin(angle)))
+
+    def _weigh(self, pose: Array, load: Array) -> None:
+        offset = pose[[0, 1, 5, 3, 4]].astype(np.float32) - self._hypotheses
+        overhang = offset[:, :3] @ self._overhang_by_offset - np.float32(self._gap)
+        downhill = np.column_stack((offset[:, 4], -offset[:, 3]))
+        steepness = np.hypot(*downhill.T)
+        downhill /= steepness[:, None] + np.float32(1e-9)
+
+        # How far downhill the peg is pushed, against how far each hypothesis supports it.
+        pushed_at = np.array((-load[4], load[3]), np.float32) / np.float32(load[2])
+        supported = np.where(overhang > 0, downhill @ self._points.T, -np.float32(self._radius))
+        surprise = downhill @ pushed_at - supported.max(axis=1)
+        # The edge model is linear in the offset, so it is trusted less far from the hole.
+        noise = np.float32(0.0015 + 0.1 * self._radius) + 0.5 * np.hypot(*offset[:, :2].T)
+        # A push from where there is no support is impossible; missing support is only unlikely.
+        penalty = np.minimum((surprise / noise) ** 2 / 2, np.where(surprise > 0, 2.0, 1.0))
+        penalty *= np.minimum(steepness / self._tilt, 1)
+        should_have_dropped = overhang.max(axis=1) < -0.2 * self._gap
+        scores = self._scores - penalty - 3 * should_have_dropped
+
+        keep = scores > scores.max() - HOPELESS
+        if should_have_dropped[keep].all():
+            keep[:] = False
+        self._hypotheses, self._scores = self._hypotheses[keep], scores[keep].astype(np.float32)
+
+    def _choose(self, setpoint: Array) -> Array:
+        """Return the x, y and yaw that fit the most likelihood for the least travel."""
+        weights = np.exp((self._scores - self._scores.max()).astype(float))
+        cloud = self._hypotheses[self._rng.choice(len(weights), 400, p=weights / weights.sum()), :3]
+        scale = np.array((1, 1, self._radius))
+        candidates = np.vstack((cloud[:CANDIDATES], cloud.mean(axis=0)))
+        if self._target is not None:
+            candidates = np.vstack((candidates, self._target))
+        apart = (((candidates[:, None] - cloud) * scale) ** 2).sum(axis=2)
+        width = max(self._gap, 0.3 * math.sqrt(apart[CANDIDATES].mean()))
+        worth = np.exp(-apart / width**2).sum(axis=1)
+        travel = np.linalg.norm((candidates - setpoint[[0, 1, 5]]) * scale, axis=1)
+        worth[CANDIDATES + 1 :] *= 1.2  # Keep to a target unless another is clearly better.
+        best: Array = candidates[np.argmax(worth / (travel + 6 * width))]
+        return best
+
+
+def _edge_model(outline: Outline) -> tuple[Floats, Floats]:
+    """Return points on the outline, (n, 2), and how far out each moves per x, y and yaw, (3, n).
+
+    Each edge gives both its ends, so that a corner overhangs if either of its edges does.
+    """
+    corners = outline.points if len(outline.points) <= 16 else outline.sample(24)
+    ends = np.roll(corners, -1, axis=0)
+    edges = ends - corners
+    normals = np.column_stack((edges[:, 1], -edges[:, 0])) / np.hypot(*edges.T)[:, None]
+    shares = np.linspace(0, 1, max(40 // len(corners), 2))[:, None, None]
+    points = (corners + shares * edges).reshape(-1, 2)
+    normals = np.tile(normals, (len(shares), 1))
+    by_yaw = points[:, 0] * normals[:, 1] - points[:, 1] * normals[:, 0]
+    return points.astype(np.float32), np.vstack((normals.T, by_yaw)).astype(np.float32)

@@ -1,0 +1,283 @@
+"""The insertion skill, as programs call it."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+import attrs
+import numpy as np
+
+from peg_sdk.cell.cell import Cell
+from peg_sdk.errors import DeviceError, InputError, StateError
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.geometry.rotation import vector_from_rotation
+from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
+from peg_sdk.settings.task import Hole, Part, Task, Tool
+from peg_sdk.skill.approach import approach
+from peg_sdk.skill.belief import Belief
+from peg_sdk.skill.call import announce, perform
+from peg_sdk.skill.control import Control, Rig
+from peg_sdk.skill.free_motion import HEADROOM, lifted, move_freely
+from peg_sdk.skill.inference import Inference, WorkerInference
+from peg_sdk.skill.insertion import Insertion
+from peg_sdk.skill.sight import Eyes, Sight
+from peg_sdk.skill.station import Station, station_of
+from peg_sdk.skill.tare import check_mounting, tare
+from peg_sdk.skill.touch import Touch
+from peg_sdk.skill.zones import Zones
+
+WORKER_START_S = 60.0
+
+
+class InsertionSkill:
+    """Puts pegs in holes with an open cell, any number of times.
+
+    A call blocks until the arm has stopped. Bad input and calls in the wrong state raise before
+    anything moves; whatever goes wrong after that comes back as a `Result`.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        listeners: Iterable[Listener] = (),
+        *,
+        on_phase: Callable[[Phase], object] | None = None,
+    ) -> None:
+        """Take listeners for every event, or `on_phase` for just the phases.
+
+        Both are called on the control thread, and must return within a millisecond or two.
+        """
+        self._cell = cell
+        self._listeners = list(listeners)
+        self._cancelled = False
+        if on_phase:
+            self._listeners.append(_phase_listener(on_phase))
+
+    def run(
+        self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
+    ) -> Result:
+        """Insert the peg. What is left out is as in the cell.
+
+        On success the arm is holding the seated peg: release it, then call `retract`. If the
+        skill gives up, it has backed out. After a fault or `cancel` the arm stays where it stopped.
+
+        Raises:
+            InputError: The cell may not move, or the task is ambiguous.
+            StateError: The cell is closed or in use, or the peg is still in a hole.
+        """
+        with self._station() as station:
+            cell = self._cell
+            changes = {"hole": hole, "part": part, "tool": tool}
+            task = attrs.evolve(cell.settings.task, **{k: v for k, v in changes.items() if v})
+            if cell.locator is None and (problem := task.why_too_shallow()):
+                raise InputError(problem)
+            if self._is_in_hole(station.task or task):
+                raise StateError(
+                    "the peg is still in the hole or on its rim; release the part and call "
+                    "retract() or `peg-skill retract` first"
+                )
+            cell.stage(task)
+            station.task = task
+            insertion: Insertion | None = None
+
+            def work(control: Control) -> tuple[Outcome, str]:
+                nonlocal insertion
+                insertion = self._come_to_hole(control, station)
+                return Outcome.SEATED, insertion.run()
+
+            result = perform(
+                self._rig(),
+                task,
+                self._listeners,
+                lambda: self._cancelled,
+                prepare=lambda: self._prepare_vision(station, task),
+                work=work,
+                back_out=self._withdraw,
+            )
+            if result.outcome == Outcome.PLUGIN_FAULT:
+                station.end_inference()  # A worker that has hung or died is replaced.
+            if insertion:
+                result = attrs.evolve(
+                    result,
+                    depth_m=insertion.depth,
+                    depth_uncertainty_m=insertion.depth_error,
+                    attempts=insertion.attempts,
+                )
+        return announce(result, self._listeners)
+
+    def retract(self) -> Result:
+        """Withdraw along the last hole's axis to its approach height."""
+
+        def work(control: Control) -> tuple[Outcome, str]:
+            if station.bias is None:
+                tare(control)
+            else:
+                control.meter.bias, control.is_tared = station.bias, True
+                control.tick()
+            control.enter(Phase.RETRACT)
+            self._withdraw(control)
+            control.settle()
+            return Outcome.DONE, "the tool is clear of the hole"
+
+        with self._station() as station:
+            result = self._move(station, work)
+        return announce(result, self._listeners)
+
+    def move_to(self, tip_in_base: Pose) -> Result:
+        """Move the tip frame, whose z points back up the peg, to a pose under the same guard.
+
+        The path is straight, except that under the last hole's approach height it goes only
+        along that hole's axis, and at contact speed. Any contact stops it.
+
+        Raises:
+            InputError: The pose is not finite.
+            StateError: As for `run`.
+        """
+        if not (
+            np.isfinite(tip_in_base.position).all() and np.isfinite(tip_in_base.rotation).all()
+        ):
+            raise InputError(f"move_to needs a finite pose, not {tip_in_base}")
+
+        def work(control: Control) -> tuple[Outcome, str]:
+            tip = control.base_in_hole @ tip_in_base
+            target = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
+            path = [lifted(control, control.guard.setpoint), lifted(control, target), target]
+            control.guard.rehearse(path)
+            tare(control)
+            control.enter(Phase.MOVE)
+            for waypoint in path:
+                move_freely(control, waypoint, self._cell.settings.skill.contact_threshold)
+            control.settle()
+            return Outcome.DONE, "the tip is at the pose"
+
+        with self._station() as station:
+            if self._is_in_hole(station.task or self._cell.settings.task):
+                raise StateError("the peg is still in the hole; call retract() before move_to()")
+            result = self._move(station, work)
+        return announce(result, self._listeners)
+
+    def start(
+        self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
+    ) -> Future[Result]:
+        """Begin `run` on a thread and return at once. Poll the future; stop it with `cancel`."""
+        executor = ThreadPoolExecutor(1, "peg-skill")
+        future = executor.submit(self.run, hole, part, tool)
+        executor.shutdown(wait=False)
+        return future
+
+    async def run_async(
+        self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
+    ) -> Result:
+        """Await `run`. Cancelling the awaiting task stops the arm before it propagates."""
+        import asyncio
+
+        running = asyncio.wrap_future(self.start(hole, part, tool))
+        try:
+            return await asyncio.shield(running)
+        except asyncio.CancelledError:
+            self.cancel()
+            await running
+            self._cancelled = False
+            raise
+
+    def cancel(self) -> None:
+        """Stop the present call, or the next if none is under way, within one period.
+
+        It only sets a flag, so it is safe from any thread or signal handler.
+        """
+        self._cancelled = True
+
+    @contextmanager
+    def _station(self) -> Iterator[Station]:
+        cell = self._cell
+        cell.require_movable()
+        if not cell.is_open:
+            raise StateError("the cell is not open; use it in a `with` block")
+        station = station_of(cell)
+        if not station.busy.acquire(blocking=False):
+            raise StateError("the arm is in use; wait for the call under way, or cancel it")
+        station.interrupt, station.thread = self.cancel, threading.current_thread()
+        try:
+            yield station
+        finally:
+            self._cancelled, station.interrupt = False, None
+            station.busy.release()
+
+    def _rig(self) -> Rig:
+        cell, settings = self._cell, self._cell.settings
+        if settings.mounts is None:
+            raise InputError("the cell has no mounts section")
+        return Rig(cell.arm, cell.force_sensor, cell.clock, settings.mounts, settings.safety)
+
+    def _is_in_hole(self, task: Task) -> bool:
+        try:
+            flange_in_base = self._cell.arm.read().flange_in_base
+        except DeviceError:
+            return False  # The call itself will meet the fault, and report it as a result.
+        tip = task.hole.pose_in_base.inverse() @ flange_in_base @ task.tool.tip_in_flange
+        return Zones(task).holds(tip.position.tolist())
+
+    def _prepare_vision(self, station: Station, task: Task) -> None:
+        cell, mount = self._cell, self._rig().mounts.camera
+        cell.policy.reset()
+        policy = cell.policy if cell.policy.uses_image else None
+        if cell.camera is None or mount is None or not (policy or cell.locator):
+            return
+        if station.inference is None and cell.clock.simulated:
+            station.inference = Inference(cell.locator, policy)
+        elif station.inference is None:
+            station.inference = WorkerInference(cell.locator, policy)
+            station.inference.submit("warm_up", task, mount, cell.camera.read())
+        station.inference.submit("reset", task, mount).result(WORKER_START_S)
+
+    def _come_to_hole(self, control: Control, station: Station) -> Insertion:
+        cell, settings = self._cell, self._cell.settings.skill
+        threshold, over_hole = settings.contact_threshold, np.zeros(6)
+        clear = lifted(control, control.guard.setpoint)
+        deepest = np.array((0, 0, -control.task.part.target_depth, 0, 0, 0))
+        control.guard.rehearse([clear, lifted(control, over_hole), deepest])
+
+        tare(control)
+        station.bias = control.meter.bias
+        must_check = not (cell.force_sensor.simulated or station.is_mounting_checked)
+        if must_check or not control.zones.is_over_hole(control.guard.setpoint.tolist()):
+            control.enter(Phase.APPROACH)
+            move_freely(control, clear, threshold)
+        if must_check:
+            check_mounting(control, threshold)
+            station.is_mounting_checked = True
+
+        belief, sight = Belief(control.task, control.zones), None
+        if station.inference and cell.camera and (mount := control.rig.mounts.camera):
+            rate_hz = cell.locator.rate_hz if cell.locator else 0.0
+            latency = settings.inference_latency if cell.clock.simulated else 0.0
+            eyes = Eyes(cell.camera, mount, station.inference, rate_hz, latency)
+            sight = Sight(eyes, control, belief)
+        approach(control, cell.policy, sight, belief, threshold)
+        return Insertion(
+            control, cell.compliance, sight if cell.locator else None, belief, settings
+        )
+
+    def _withdraw(self, control: Control) -> None:
+        touch = Touch(control, self._cell.compliance, self._cell.settings.skill)
+        touch.withdraw(control.zones.approach_height + HEADROOM)
+
+    def _move(self, station: Station, work: Callable[[Control], tuple[Outcome, str]]) -> Result:
+        return perform(
+            self._rig(),
+            station.task or self._cell.settings.task,
+            self._listeners,
+            lambda: self._cancelled,
+            prepare=lambda: None,
+            work=work,
+            keep_to_corridor=False,
+        )
+
+
+def _phase_listener(on_phase: Callable[[Phase], object]) -> Listener:
+    def listen(event: Event) -> None:
+        if isinstance(event, PhaseChanged):
+            on_phase(event.phase)
+
+    return listen

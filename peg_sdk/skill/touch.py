@@ -1,0 +1,213 @@
+"""Moves on which contact is expected."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from peg_sdk.errors import SafetyStop
+from peg_sdk.geometry.rotation import Array, clip_norm, norm
+from peg_sdk.geometry.wrench import Wrench
+from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
+from peg_sdk.settings.skill import SkillSettings
+from peg_sdk.skill.braking import speed_to_stop_within
+from peg_sdk.skill.control import Control
+from peg_sdk.skill.guard import BRAKING_SHARE
+
+FRICTION = 0.6
+"""The most sliding friction that is expected, as a share of the normal force."""
+
+FIRM_S = 0.064
+GAVE_WAY = 0.0006
+
+
+class Band(NamedTuple):
+    """Heights of the tip between which something may be met."""
+
+    low: float
+    high: float
+
+
+class Touch:
+    """Guarded and compliant moves along a line: the place and orientation at which to go in.
+
+    Attributes:
+        line: Shape (6,), as a set-point; its height is ignored.
+        gentle_speed: The speed at which an expected touch is made.
+    """
+
+    def __init__(
+        self, control: Control, compliance: ComplianceController | None, settings: SkillSettings
+    ) -> None:
+        self._control, self._compliance, self._settings = control, compliance, settings
+        tool, guard = control.task.tool, control.guard
+        self._model = ContactModel(
+            control.timing, tool.stiffness, control.task.part.outline.radius, guard.contact_speed
+        )
+        softest, stiffest = tool.stiffness
+        self._give, self._give_error = (
+            (1 / softest + 1 / stiffest) / 2,
+            (1 / softest - 1 / stiffest) / 2,
+        )
+        gentle = max(settings.touch_overshoot / (stiffest * control.lag), settings.min_touch_speed)
+        self.gentle_speed = min(gentle, guard.contact_speed)
+        # Speeding up downward reads as contact, by the tool's inertia.
+        self._speed_gain = 0.3 * settings.contact_threshold / tool.mass * control.period
+        self.line = guard.setpoint.copy()
+        self.relax()
+
+    @property
+    def position(self) -> Array:
+        """Where the peg is: the reported tip, plus what the load bends that does not show."""
+        return self._control.tip.position + self._give * self._control.wrench.force
+
+    @property
+    def position_error(self) -> float:
+        """The bound on that, from the range of stiffness."""
+        return self._give_error * norm(self._control.wrench.force) + 0.00005
+
+    def relax(self) -> None:
+        """Start compliance afresh."""
+        self._yielded = np.zeros(6)
+        if self._compliance:
+            self._compliance.reset(self._model)
+
+    def step(
+        self, *, rise: float | None = None, press: float = 0.0, speed: float = math.inf
+    ) -> None:
+        """Follow the line for one period, yielding across it.
+
+        Args:
+            rise: A velocity along the axis; left out, compliance presses instead.
+            press: The force to press with.
+            speed: The top speed across the axis.
+        """
+        control = self._control
+        along = rise or 0.0
+        if self._compliance and (rise is None or self._is_touching()):
+            reference = self._settings.reference_force if rise is not None else press
+            felt = self._beyond_pressing(reference if rise is not None else None)
+            yielding = np.asarray(self._compliance.step(felt, self._yielded, reference))
+            self._yielded = self._yielded + yielding * control.period
+            along = float(yielding[2]) if rise is None else along
+        target = self.line + self._yielded
+        target[2] = control.guard.setpoint[2]
+        velocity = control.toward(target, speed)
+        velocity[2] = along
+        control.tick(velocity)
+
+    def lower(self, depth_limit: float, gentle: Callable[[], Sequence[Band]]) -> bool:
+        """Go down until something is met, gently in the bands that `gentle` gives each period.
+
+        Returns:
+            Whether something was met before the tip reached the height `depth_limit`.
+        """
+        control, guard = self._control, self._control.guard
+        braking = BRAKING_SHARE * control.rig.safety.max_acceleration
+        while control.tip.position[2] > depth_limit + 0.00002:
+            if self._is_stopped():
+                return True
+            z = float(guard.setpoint[2])
+            speed = speed_to_stop_within(z - depth_limit, braking, control.period)
+            for low, high in gentle():
+                if z > low:
+                    arrival = speed_to_stop_within(
+                        z - high, braking, control.period, self.gentle_speed
+                    )
+                    speed = min(speed, arrival)
+            self.step(rise=-min(speed, self._speed_gain - min(float(guard.velocity[2]), 0.0)))
+        return False
+
+    def press(self, force: float, patience_s: float = 0.0) -> bool:
+        """Hand over to compliance until the contact proves firm or gives way.
+
+        Args:
+            force: To press with.
+            patience_s: Keep pressing on a firm contact for this long.
+
+        Returns:
+            Whether it is firm.
+        """
+        control = self._control
+        met_at, firm_s, slack_s = self.position[2], 0.0, 0.0
+        enough = 0.8 * (force if self._compliance else self._settings.contact_threshold)
+        while firm_s < FIRM_S + patience_s:
+            self.step(press=force)
+            pushed = control.wrench.force[2]
+            firm_s = firm_s + control.period if pushed > enough else 0.0
+            is_slack = pushed < min(enough, self._settings.contact_threshold / 2)
+            slack_s = slack_s + control.period if is_slack else 0.0
+            if self.position[2] < met_at - GAVE_WAY - self.position_error or slack_s > FIRM_S / 2:
+                return False
+            if not self._compliance and not firm_s:
+                return False
+        return True
+
+    def feel_walls(self) -> bool:
+        """Push sideways both ways, and return to the middle. True if both ways met a wall."""
+        control, points = self._control, self._control.task.part.outline.points
+        edges = np.roll(points, -1, axis=0) - points
+        along_x, along_y = edges[np.argmax(np.hypot(*edges.T))]
+        # Across the longest edge, since toward a sharp corner a peg can go far.
+        across = control.tip.rotation[:2, :2].dot((along_y, -along_x))
+        across /= norm(across)
+        start, walls = self.line.copy(), []
+        control.hold(0)
+        for direction in (across, -across):
+            target = control.guard.setpoint.copy()
+            target[:2] = start[:2] + direction * control.zones.wall_travel
+            while -control.wrench.force[:2].dot(direction) < self._settings.contact_threshold:
+                control.tick(control.toward(target, self.gentle_speed))
+                if (target[:2] - control.tip.position[:2]).dot(direction) < 0.00005:
+                    return False
+            walls.append(self.position[:2])
+        self.line[:2] = (walls[0] + walls[1]) / 2
+        self.relax()
+        return True
+
+    def withdraw(self, height: float) -> None:
+        """Back out along the axis to `height`.
+
+        Raises:
+            SafetyStop: The peg is stuck.
+        """
+        control = self._control
+        safety = control.rig.safety
+        self.line = control.guard.setpoint.copy()
+        self.relax()
+        while (remaining := height - control.guard.setpoint[2]) > 1e-5:
+            braking = BRAKING_SHARE * safety.max_acceleration
+            self.step(rise=speed_to_stop_within(remaining, braking, control.period))
+            if (pull := -control.wrench.force[2]) > safety.max_force / 2:
+                raise SafetyStop(f"the peg is stuck: it holds back {pull:.0f} N; free it by hand")
+
+    def _is_touching(self) -> bool:
+        return norm(self._control.wrench.force) > 0.7
+
+    def _is_stopped(self) -> bool:
+        """Whether something resists the way down more than rubbing on a wall would."""
+        x, y, z = self._control.wrench.force.tolist()
+        threshold, sideways = self._settings.contact_threshold, math.hypot(x, y)
+        if -z > threshold + FRICTION * sideways + self._inertia():
+            raise SafetyStop(
+                f"force_sensor: it reads a pull of {-z:.1f} N on a peg that is going down; "
+                "check mounts.force_sensor with `peg-skill calibrate`"
+            )
+        return bool(z > threshold + min(FRICTION * sideways, self._settings.reference_force))
+
+    def _inertia(self) -> float:
+        return 2 * self._control.task.tool.mass * self._control.rig.safety.max_acceleration
+
+    def _beyond_pressing(self, axial: float | None) -> Wrench:
+        """The wrench less the friction and lever that pressing on a flat surface explains.
+
+        Yielding to those would only drag the peg off its line.
+        """
+        force, torque = self._control.wrench
+        pressed = max(float(force[2]), 0.0)
+        felt = force.copy()
+        felt[:2] -= clip_norm(force[:2], FRICTION * pressed)
+        if axial is not None:
+            felt[2] = axial
+        return Wrench(felt, torque - clip_norm(torque, self._model.radius * pressed))

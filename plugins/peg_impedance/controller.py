@@ -1,0 +1,67 @@
+"""The adaptive impedance law."""
+
+import numpy as np
+
+from peg_impedance.gains import choose_gains
+from peg_impedance.options import ImpedanceOptions
+from peg_sdk import (
+    Array,
+    ComplianceController,
+    ContactModel,
+    Context,
+    StateError,
+    Wrench,
+    clip_norm,
+)
+
+
+class AdaptiveImpedance(ComplianceController):
+    """Eqs. 14 to 16 of Ren et al., integrated by backward Euler.
+
+    With x the set-point's deviation, positive out of the hole, f the contact force and f_r the
+    reference force, along the hole:
+
+        m x'' + b (x' - W) = f - f_r,    W <- W + eta (f - f_r) / b in each period
+
+    W is the paper's Omega with the opposite sign, as its e is -x. Across the hole and in rotation:
+
+        m x'' + b x' + k x = f
+
+    The paper's Eq. 17 is not used: it drops the mass, and its force term has the wrong sign.
+    """
+
+    def __init__(
+        self, options: ImpedanceOptions | None = None, context: Context | None = None
+    ) -> None:
+        self._options = options or ImpedanceOptions()
+        self._contact: ContactModel | None = None
+
+    def reset(self, contact: ContactModel) -> None:
+        options = self._options
+        self._contact = contact
+        self._gains = gains = choose_gains(options, contact.stiffness, contact.timing)
+        self._spring = np.array(
+            [options.lateral_stiffness] * 2 + [0.0] + [options.rotational_stiffness] * 3
+        )
+        self._damping = np.repeat((gains.damping, gains.rotational_damping), 3)
+        # Every axis has the time constant m / b, which gives rotation its inertia.
+        self._memory = options.mass / (options.mass + gains.damping * contact.timing.period_s)
+        self._velocity = np.zeros(6)
+        self._adaptation = 0.0
+
+    def step(self, wrench: Wrench, deviation: Array, reference_force: float) -> Array:
+        if self._contact is None:
+            raise StateError("adaptive_impedance: call reset before step")
+        damping, eta, _ = self._gains
+        force_error = float(wrench.force[2]) - reference_force
+
+        # Clamped so that it cannot wind up, out of contact, into a hard landing.
+        bound = reference_force / damping
+        self._adaptation = min(max(self._adaptation + eta * force_error / damping, -bound), bound)
+
+        settled = (np.concatenate(wrench) - self._spring * deviation) / self._damping
+        settled[2] = force_error / damping + self._adaptation
+        velocity = settled + self._memory * (self._velocity - settled)
+        velocity[:3] = clip_norm(velocity[:3], self._contact.max_speed)
+        self._velocity = velocity
+        return velocity.copy()

@@ -1,0 +1,1 @@
+"""The scripted policy, the baseline for learned ones."""
