@@ -1,0 +1,130 @@
+"""The emulated controller's state, and the arm that it drives."""
+
+import math
+from collections import deque
+
+from peg_elite.emulator.faults import Fault
+from peg_elite.emulator.ideal_arm import HOME
+from peg_elite.emulator.motion import JointMove, PointQueue, blend
+from peg_elite.protocol import ESTOP_ALARM, Mode, State, calibrated_kinematics
+from peg_elite.switches import Switches
+from peg_sdk import Arm, OffsetWristKinematics, PegError
+
+# Real codes for these are not published.
+POWER_ON_ALARM, QUEUE_ALARM, OTHER_ALARM = "0-0000-1", "0-0000-2", "0-0000-3"
+
+
+class Controller:
+    """Power, alarms and motion. Time comes in as an argument, and there are no sockets here.
+
+    Attributes:
+        joints: Measured, by this controller's own lengths, from the arm's flange pose.
+        queue_depths: How many points were waiting at each recent tick that took one.
+        underruns: How often a stream went on after its queue had run dry.
+    """
+
+    def __init__(self, arm: Arm, switches: Switches, now_s: float) -> None:
+        self.switches, self.now_s, self._arm = switches, now_s, arm
+        own = arm.kinematics
+        if not isinstance(own, OffsetWristKinematics):
+            own = OffsetWristKinematics.ec66()
+        self.lengths = switches.lengths or (own.d1, own.d4, own.a2, 0, own.a3, 0, own.d5, own.d6)
+        self.kinematics = calibrated_kinematics(self.lengths, switches.subtype)
+        reading = arm.read()
+        self.flange = reading.flange_in_base
+        near = reading.joints if len(reading.joints) == 6 else HOME
+        self.joints = self._target = self._smoothed = self.kinematics.inverse(self.flange, near)
+
+        self.mode = Mode.REMOTE
+        self.powered = self.synchronised = self.servos_on = not switches.cold
+        self.brakes_open_s = math.inf if switches.cold else now_s
+        self.estop = self.collision = self.alarm = self.ignores_stop = False
+        self.alarm_codes: deque[str] = deque(maxlen=5)
+        self.motion: PointQueue | JointMove | None = None
+        self.replies_to_points = True
+        self._running_s = now_s
+        self.queue_depths: deque[int] = deque(maxlen=1_000_000)
+        self.underruns = 0
+
+    @property
+    def brakes_open(self) -> bool:
+        """Whether all six are released."""
+        return self.now_s >= self.brakes_open_s
+
+    @property
+    def state(self) -> State:
+        """As `getRobotState` gives it. An emergency stop has already turned into an alarm."""
+        if self.collision:
+            return State.COLLISION
+        if self.alarm:
+            return State.ALARM
+        hidden = isinstance(self.motion, PointQueue) and not self.switches.running_while_streaming
+        running = self.motion is not None and self.now_s >= self._running_s and not hidden
+        return State.RUNNING if running else State.STOPPED
+
+    def begin(self, motion: PointQueue | JointMove) -> None:
+        """Follow a new source of targets."""
+        self.motion, self._running_s = motion, self.now_s + self.switches.running_delay
+
+    def disable(self) -> None:
+        """Turn the servos off, which ends all motion at once."""
+        self.motion, self.servos_on, self._target = None, False, self._smoothed
+
+    def raise_alarm(self, code: str) -> None:
+        """Halt and close the brakes."""
+        self.disable()
+        self.alarm, self.brakes_open_s = True, math.inf
+        self.alarm_codes.appendleft(code)
+
+    def suffer(self, fault: Fault) -> None:
+        """Take on a fault of the arm, as opposed to one of the link."""
+        match fault:
+            case Fault.ESTOP | Fault.ESTOP_RELEASED:
+                self.estop, self.synchronised = fault == Fault.ESTOP, False
+                self.raise_alarm(ESTOP_ALARM)
+            case Fault.ALARM:
+                self.raise_alarm(OTHER_ALARM)
+            case Fault.COLLISION:
+                self.collision = True
+                self.disable()
+            case Fault.TEACH_MODE:
+                self.mode = Mode.TEACH
+                self.disable()
+            case Fault.IGNORE_STOP:
+                self.ignores_stop = True
+
+    def recover(self) -> None:
+        """Do what an operator does at the pendant. The servos stay as they are."""
+        self.estop = self.collision = self.alarm = self.ignores_stop = False
+        self.mode = Mode.REMOTE
+
+    def tick(self, now_s: float) -> None:
+        """Give the arm its next set-point and read it."""
+        self.now_s = now_s
+        self._advance()
+        smoothing_s = self.switches.smoothing
+        fraction = -math.expm1(-self._arm.timing.period_s / smoothing_s) if smoothing_s else 1.0
+        self._smoothed = blend(self._smoothed, self._target, fraction)
+        try:
+            self._arm.command(self.kinematics.forward(self._smoothed))
+            self.flange = self._arm.read().flange_in_base
+            self.joints = self.kinematics.inverse(self.flange, self.joints)
+        except PegError as error:
+            if not self.alarm:
+                self._smoothed = self.joints
+                self.raise_alarm(str(error))
+
+    def _advance(self) -> None:
+        motion = self.motion
+        if isinstance(motion, JointMove):
+            if motion.end_s < self.now_s - 2 * self._arm.timing.period_s:
+                self.motion = None
+            self._target = motion.take(self.now_s)
+        elif motion is not None:
+            was_dry = motion.dry
+            if point := motion.take(self.now_s):
+                self._target = point
+                self.queue_depths.append(len(motion.points))
+                self.underruns += was_dry
+            if motion.dry and self.switches.empty_queue == "alarm":
+                self.raise_alarm(QUEUE_ALARM)

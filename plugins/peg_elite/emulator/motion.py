@@ -1,0 +1,61 @@
+"""Where the emulated controller's joint targets come from."""
+
+from collections import deque
+
+from peg_elite.switches import Switches
+from peg_sdk import Joints
+
+
+class PointQueue:
+    """An open stream: wait out the lookahead, then take one point a period.
+
+    Attributes:
+        points: Those waiting.
+        dry: Whether the last point that was due was missing.
+    """
+
+    def __init__(self, now_s: float, period_s: float, lookahead_s: float, switches: Switches):
+        self.points: deque[Joints] = deque()
+        self.dry = False
+        slowing = 100 / switches.speed_override if switches.override_slows_stream else 1
+        self._period_s = period_s * slowing
+        self._lookahead_s = lookahead_s + switches.extra_delay
+        self._waits_again = switches.empty_queue == "wait_again"
+        self._next_s = now_s + self._lookahead_s if switches.wait_from == "init" else None
+
+    def put(self, joints: Joints, now_s: float) -> None:
+        """Append a point."""
+        if self._next_s is None:
+            self._next_s = now_s + self._lookahead_s
+        self.points.append(joints)
+
+    def take(self, now_s: float) -> Joints | None:
+        """Return the last of the points that have fallen due, if any."""
+        point = None
+        while self._next_s is not None and self._next_s <= now_s:
+            self._next_s += self._period_s
+            self.dry = not self.points
+            if self.points:
+                point = self.points.popleft()
+            elif self._waits_again:
+                self._next_s = None
+        return point
+
+
+class JointMove:
+    """A `moveByJoint`: all joints at constant speed, arriving together."""
+
+    def __init__(self, start: Joints, goal: Joints, speeds: Joints, now_s: float) -> None:
+        self._start, self._goal, self._start_s = start, goal, now_s
+        times = [abs(b - a) / speed for a, b, speed in zip(start, goal, speeds, strict=True)]
+        self.end_s = now_s + max(*times, 1e-3)
+
+    def take(self, now_s: float) -> Joints:
+        """Return the target at this time."""
+        fraction = (now_s - self._start_s) / (self.end_s - self._start_s)
+        return blend(self._start, self._goal, min(max(fraction, 0.0), 1.0))
+
+
+def blend(start: Joints, goal: Joints, fraction: float) -> Joints:
+    """Return the joints that lie `fraction` of the way to `goal`."""
+    return tuple(a + fraction * (b - a) for a, b in zip(start, goal, strict=True))

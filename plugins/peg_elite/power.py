@@ -1,0 +1,160 @@
+"""Power-up and stopping, and what to tell the operator when the controller will not go on."""
+
+import contextlib
+import math
+import re
+import threading
+import time
+from collections.abc import Callable
+
+from peg_elite.protocol import ESTOP_ALARM, POWER_ON, ArmError, Mode, State, joint_gap, radians
+from peg_elite.rpc import CommandPort, UnknownMethodError
+
+POWER_WAIT_S, BRAKE_WAIT_S, STEP_WAIT_S = 30.0, 10.0, 3.0
+STOP_WAIT_S, STOP_REPLY_S = 1.0, 0.5
+_POLL_S = 0.02
+_STILL = math.radians(0.002)
+
+_ADVICE = {
+    State.ESTOP: "the emergency stop was pressed; release it, then clear the alarm at the pendant",
+    State.COLLISION: "it detected a collision; free the tool, then reset it at the pendant",
+    State.ALARM: "the controller has an alarm; read it at the pendant, mend its cause and clear it",
+    State.PAUSED: "its motion is paused; stop the paused job at the pendant",
+}
+
+
+def require_ready(state: State, mode: Mode) -> None:
+    """Raise, saying what to do at the pendant, unless the arm can follow set-points."""
+    if state in _ADVICE:
+        raise ArmError(_ADVICE[state])
+    if mode != Mode.REMOTE:
+        raise ArmError(f"it is in {mode.name} mode; turn the pendant's key to REMOTE")
+
+
+class PowerUp:
+    """The steps from any harmless state to servos on."""
+
+    def __init__(self, port: CommandPort, cancelled: threading.Event) -> None:
+        self._port = port
+        self._cancelled = cancelled
+
+    def run(self) -> None:
+        """Power up. The only alarm cleared is the one that our own power-on raises."""
+        ask = self._port.ask
+        state, mode, powered = self._state(), Mode(ask("getRobotMode")), self._powered()
+        if state == State.ALARM:
+            self._refuse_alarm(ours=not powered)
+            state = State.STOPPED
+        require_ready(state, mode)
+        if (override := ask("getSpeed")) < 100:
+            raise ArmError(
+                f"the pendant's speed is {override:g} %, which may slow the stream and lengthen "
+                "the delay; set it to 100 % and limit speed with safety.max_speed_mm_s"
+            )
+        if ask("get_transparent_transmission_state"):
+            self._order("tt_clear_servo_joint_buf", clear=0)
+            self._wait(lambda: is_halted(self._port), "an earlier stream did not end")
+        elif state == State.RUNNING:
+            raise ArmError("it is running another job; stop that at the pendant")
+        if not powered:
+            self._order("set_robot_power_status", status=1)
+            self._wait(self._powered, "the power did not come on", POWER_WAIT_S)
+        if not ask("getServoStatus"):
+            self._enable_servos(just_powered=not powered)
+        if not ask("get_servo_precise_position_status"):
+            raise ArmError("its encoders are not in precise mode; calibrate them at the pendant")
+
+    def _enable_servos(self, just_powered: bool) -> None:
+        ask = self._port.ask
+        if (state := self._state()) == State.ALARM:
+            self._refuse_alarm(ours=just_powered)
+        else:
+            require_ready(state, Mode.REMOTE)
+        self._order("clearAlarm")  # It also releases the brakes.
+        self._wait(lambda: self._state() == State.STOPPED, "the power-on alarm did not clear")
+        self._wait(
+            lambda: all(ask("get_servo_brake_off_status")[:6]),
+            "the brakes did not release",
+            BRAKE_WAIT_S,
+        )
+        if not ask("getMotorStatus"):
+            self._order("syncMotorStatus")
+            self._wait(lambda: ask("getMotorStatus"), "the encoders did not synchronise")
+        self._order("set_servo_status", status=1)
+        self._wait(lambda: ask("getServoStatus"), "the servos did not come on")
+
+    def _refuse_alarm(self, ours: bool) -> None:
+        codes = re.findall(r"\[([^\]]+)\]", str(self._port.ask("getAlarmNum")))
+        # A released emergency stop shows only as an alarm with this code.
+        if ESTOP_ALARM in codes or not ours:
+            advice = _ADVICE[State.ESTOP if codes == [ESTOP_ALARM] else State.ALARM]
+            raise ArmError(f"{advice} (recent alarms: {', '.join(codes) or 'none listed'})")
+
+    def _state(self) -> State:
+        if self._port.ask("get_estop_status"):
+            return State.ESTOP
+        if self._port.ask("getCollisionState"):
+            return State.COLLISION
+        return State(self._port.ask("getRobotState"))
+
+    def _powered(self) -> bool:
+        try:
+            return bool(self._port.ask("get_robot_power_status") == POWER_ON)
+        except UnknownMethodError:
+            return True
+
+    def _order(self, method: str, **params: int) -> None:
+        self._pause(0)
+        self._port.order(method, None, **params)
+
+    def _wait(self, done: Callable[[], object], failure: str, limit_s: float = STEP_WAIT_S) -> None:
+        deadline = time.monotonic() + limit_s
+        while not done():
+            if time.monotonic() > deadline:
+                raise ArmError(f"{failure} within {limit_s:g} s; see to it at the pendant")
+            self._pause(_POLL_S)
+
+    def _pause(self, seconds: float) -> None:
+        if self._cancelled.wait(seconds):
+            raise ArmError("it was stopped while powering up")
+
+
+def halt(port: CommandPort) -> None:
+    """Stop the arm and empty its queue, trying again until the controller confirms it.
+
+    Raises:
+        ArmError: It did not.
+    """
+    deadline = time.monotonic() + STOP_WAIT_S
+    while True:
+        try:
+            if port.lost:
+                port.reconnect(STOP_REPLY_S)
+            # An arm that has stopped itself refuses both, so only the outcome counts.
+            with contextlib.suppress(ArmError):
+                port.ask("stop", STOP_REPLY_S)
+            with contextlib.suppress(ArmError):
+                port.ask("tt_clear_servo_joint_buf", STOP_REPLY_S, clear=0)
+            if is_halted(port):
+                return
+            problem = "the controller still reports motion"
+        except ArmError as error:
+            problem = error.problem
+        if time.monotonic() > deadline:
+            raise ArmError(
+                f"the stop was not confirmed ({problem}). It may still be moving: "
+                "press the emergency stop"
+            )
+        time.sleep(_POLL_S)
+
+
+def is_halted(port: CommandPort) -> bool:
+    """Whether the joints are still and nothing is left that could move them."""
+    state = port.ask("getRobotState", STOP_REPLY_S)
+    disabled = state in (State.ESTOP, State.ALARM, State.COLLISION)
+    busy = state == State.RUNNING or port.ask("get_transparent_transmission_state", STOP_REPLY_S)
+    if busy and not disabled and port.ask("getServoStatus", STOP_REPLY_S):
+        return False
+    before = radians(port.ask("get_joint_pos", STOP_REPLY_S))
+    time.sleep(_POLL_S)
+    return joint_gap(before, radians(port.ask("get_joint_pos", STOP_REPLY_S))) < _STILL
