@@ -18,7 +18,10 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),
     "init": ("peg_sdk.cli.init:init", "Write a commented cell file to start from."),
     "plugins": ("peg_sdk.cli.plugins:plugins", "List the plugins, or show one's options."),
+    "pretrain": ("peg_sdk.cli.train:pretrain", "Pretrain a recipe's image encoder on a dataset."),
+    "train": ("peg_sdk.cli.train:train", "Train a policy or a locator from a recipe."),
     "schema": ("peg_sdk.cli.schema:schema", "Print the cell file's JSON Schema, for editors."),
+    "new-plugin": ("peg_sdk.cli.new_plugin:new_plugin", "Write a plugin package to start from."),
 }
 """For each of the core's subcommands: its function, imported only when called, and a summary."""
 # fmt: on

@@ -1,0 +1,33 @@
+"""`peg-skill validate`."""
+
+from typing import Annotated
+
+import typer
+
+from peg_sdk import dump_cell, file_form, installed_plugins, load_cell
+from peg_sdk.cell.checks import choices_of, reasons_not_to_move
+from peg_sdk.cell.registry import missing_needs
+from peg_sdk.cli.options import CellArgument, JsonOption, SetOption
+from peg_sdk.cli.output import print_json, say, warn
+
+
+def validate(
+    cell: CellArgument,
+    overrides: SetOption = None,
+    resolved: Annotated[
+        bool, typer.Option("--resolved", help="Print the cell with every default written out.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a cell file, and say what it still lacks for a run. No device is opened."""
+    registry = installed_plugins()
+    settings = load_cell(cell, overrides or ())
+    lacking = reasons_not_to_move(settings, registry)
+    for kind, choice in choices_of(settings).items():
+        lacking += missing_needs(registry.component(kind, choice.type))
+    if as_json:
+        print_json({"success": True, "needed_to_run": lacking, "cell": file_form(settings)})
+        return
+    say(dump_cell(settings).rstrip() if resolved else f"{cell} is valid")
+    for reason in lacking:
+        warn(f"before it can run: {reason}")
