@@ -114,9 +114,7 @@ class Control:
         flange_in_base = self.guard.step(velocity, self.wrench.force, self._force_age)
         # Any later and the arm's queue has run dry, so that catching up would be a jump.
         if (late := clock.now() - self.time) > max(0.1, 0.9 * self.timing.delay_s):
-            raise SafetyStop(
-                f"the control loop stalled for {late * 1e3:.0f} ms; free a core for it"
-            )
+            raise SafetyStop(f"the control loop stalled for {late * 1e3:.0f} ms; give it a core")
         self.rig.arm.command(flange_in_base)
         if self._listeners and self.phase:
             self.emit(

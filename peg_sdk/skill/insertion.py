@@ -159,7 +159,7 @@ class Insertion:
                 raise Ended(
                     Outcome.BLOCKED,
                     f"the peg stopped {self.depth * 1e3:.1f} mm down, short of "
-                    f"{self._part.target_depth * 1e3:g} mm: it is jammed, or something is in the hole",
+                    f"{self._part.target_depth * 1e3:g} mm: a jam, or something in the hole",
                 )
 
     def _plan_search(self) -> Pattern | None:

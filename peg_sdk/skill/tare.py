@@ -46,8 +46,8 @@ def check_mounting(control: Control, threshold: float) -> None:
         expected = control.meter.weight(control.tip_in_base.rotation)[:3] - upright_weight
         if norm(unexplained) > max(0.7 * norm(expected), LEAST_TELLING_FORCE):
             raise SafetyStop(
-                "force_sensor: it disagrees with mounts.force_sensor or tool.mass_kg: a tilt should "
-                f"have shifted the weight by {expected.round(2).tolist()} N, and it read "
+                "force_sensor: it disagrees with mounts.force_sensor or tool.mass_kg: a tilt "
+                f"should have shifted the weight by {expected.round(2).tolist()} N, and it read "
                 f"{(expected + unexplained).round(2).tolist()}; run `peg-skill calibrate`"
             )
     move_freely(control, home, threshold)
