@@ -1,11 +1,15 @@
 """The network that marks peg and opening."""
 
 import math
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from peg_sdk.records import load_weights
+
+KIND = "seam"
 STRIDE = 16
 """An input's sides are multiples of this."""
 
@@ -77,3 +81,15 @@ class SeamNet(nn.Module):
             coarse = functional.interpolate(narrow(features), scale_factor=2.0)
             features = decode(coarse + skips.pop()).relu_()
         return functional.pixel_shuffle(self.head(features), 2)
+
+
+def load_network(path: Path) -> SeamNet:
+    """Read a weights file.
+
+    Raises:
+        InputError: It is missing, damaged or made for another network.
+    """
+    weights, network = load_weights(path, KIND), SeamNet()
+    weights.require_shapes({name: tuple(t.shape) for name, t in network.state_dict().items()})
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.arrays.items()})
+    return network

@@ -1,0 +1,52 @@
+"""The reasons not to trust a frame or a fit, worded for the operator."""
+
+import math
+
+import cv2
+import numpy as np
+
+from peg_sdk import Array, CameraMount, Image, Task, norm
+from peg_seam.fit import GROWTH, HOLE, MOUNT, Fit, Trace
+
+DARK = "the image is dark; check the lights and the lens cover"
+BLANK = "the image is blank; check that the lens is uncovered and not dazzled"
+OUT_OF_VIEW = "the believed hole is out of the camera's view or behind the peg"
+NO_OPENING = "there is no opening within the stated uncertainty of the believed hole"
+TWO_OPENINGS = "more than one opening lies within the stated uncertainty of the believed hole"
+WRONG_OUTLINE = "the opening in view does not have the part's outline"
+
+SLACK = 0.001
+"""How far past a stated bound a hole is still taken for the one that was meant, in metres."""
+
+
+def image_doubt(image: Image) -> str | None:
+    """Return why nothing at all can be seen in an image, if that is so."""
+    thumbnail = cv2.resize(image[::8, ::8], None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    if thumbnail.max() < 12:
+        return DARK
+    return BLANK if cv2.meanStdDev(thumbnail)[1].max() < 2 else None
+
+
+def agreement(trace: Trace, residuals: Array) -> int:
+    """Return how many of a trace's edges lie on the fitted outline."""
+    return int((np.abs(residuals) < np.clip(3 * trace.edges.sigmas, 0.9, 1.6)).sum())
+
+
+def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:
+    """Return how a fit contradicts what the cell states, if it does."""
+    margins = 3 * np.sqrt(np.diag(fit.covariance))
+    offset, margin, bound = fit.state[HOLE], margins[HOLE], task.hole.uncertainty
+    lateral, height = math.hypot(*offset[:2]), abs(offset[2])
+    if lateral - margin[:2].max() > bound.lateral + SLACK:
+        return _outside(f"{1e3 * lateral:.1f} mm to the side of", "lateral_mm")
+    if height - margin[2] > bound.height + SLACK:
+        return _outside(f"{1e3 * height:.1f} mm above or below", "height_mm")
+    if norm(fit.state[MOUNT][:3]) - margins[MOUNT][:3].max() > 2 * mount.position_error + SLACK:
+        return "the peg is not where the cell puts it; check part, tool.tip_mm and mounts.camera"
+    if fit.state[GROWTH] + margins[GROWTH] < -task.part.clearance / 2 - 1e-4:
+        return "the opening in view is smaller than the peg"
+    return None
+
+
+def _outside(where: str, key: str) -> str:
+    return f"the opening in view is {where} the believed hole, beyond hole.uncertainty.{key}"

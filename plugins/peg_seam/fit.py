@@ -1,0 +1,183 @@
+"""One robust least-squares estimate of hole, camera mount and grip from every view so far."""
+
+import copy
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from peg_sdk import Array, CameraMount, Pose, Task, rotation_from_vector
+from peg_seam.edges import Edges
+from peg_seam.inputs import OPENING, PEG
+
+HOLE, GRIP, MOUNT = slice(0, 6), slice(6, 12), slice(12, 18)
+"""Each is a shift and a rotation vector, from the stated pose and in its frame."""
+BIAS, GROWTH, UNKNOWNS = 18, 20, 21
+"""The network's outward bias in pixels, per channel; how much wider the opening is, in metres."""
+
+BIAS_SIGMA_PX = 0.08
+GROWTH_SIGMA = 0.05e-3
+JITTER = 0.02e-3
+"""How far each view's camera may be from where the flange's pose says, in metres, at rest."""
+OUTLIER_SIGMAS = 2.5
+FLOOR = np.array((0.05e-3, 0.05e-3, 0.08e-3, math.radians(0.05)))
+"""Standard deviations of x, y, z and yaw that no number of views removes."""
+
+
+class Trace(NamedTuple):
+    """What one frame shows of one body.
+
+    Attributes:
+        body: `OPENING` or `PEG`.
+        stated_in_camera: The believed hole or nominal tip, in the stated optical frame.
+        edges: What was found.
+        smear: How far the camera moves, in its own frame, within the time stamp's error.
+    """
+
+    body: int
+    stated_in_camera: Pose
+    edges: Edges
+    smear: Array
+
+
+class Fit:
+    """Gauss-Newton on the distances from projected sites to their edges, with Gaussian priors.
+
+    It minimises Σ rho(r / sigma) + xᵀ P⁻¹ x. The residual r is in pixels, rho is Cauchy's loss,
+    x holds the unknowns and P their prior covariance. Each trace also has a small camera shift of
+    its own, which the Schur complement removes.
+
+    Attributes:
+        state: The unknowns.
+        covariance: Theirs.
+        traces: The measurements.
+    """
+
+    def __init__(self, task: Task, mount: CameraMount) -> None:
+        self._sigmas = _prior_sigmas(task, mount)
+        self.state = np.zeros(UNKNOWNS)
+        self.covariance = np.diag(self._sigmas**2)
+        self.traces: list[Trace] = []
+
+    def with_traces(self, traces: list[Trace]) -> "Fit":
+        """Return a fit to other traces that starts from this one's state, which stays as it is."""
+        other = copy.copy(self)
+        other.traces = traces
+        return other
+
+    def traces_of(self, body: int) -> list[Trace]:
+        """Return the traces of `OPENING` or of `PEG`."""
+        return [trace for trace in self.traces if trace.body == body]
+
+    def pose(self, part: slice) -> Pose:
+        """Return the actual hole, tip or optical frame in the stated one."""
+        values = self.state[part]
+        return Pose(values[:3], rotation_from_vector(values[3:]))
+
+    def in_camera(self, body: int, stated_in_camera: Pose) -> Pose:
+        """Return the actual hole or tip frame in the actual optical frame."""
+        return self.pose(MOUNT).inverse() @ stated_in_camera @ self.pose((HOLE, GRIP)[body])
+
+    def solve(self, tolerances: tuple[float, ...]) -> list[Array]:
+        """Take one step for each tolerance, by which it widens the robust loss.
+
+        Returns:
+            For each trace, the residuals in pixels that the last step is expected to leave.
+        """
+        stack = _Stack(self.traces)
+        shifts = np.zeros((len(self.traces), 3, 1))
+        for tolerance in tolerances:
+            residuals, jacobian = self._linearise(stack)
+            by_shift = jacobian[..., MOUNT][..., :3]
+            errors = (residuals + by_shift @ shifts) * stack.precision
+            weights = stack.precision**2 / (1 + (errors / (tolerance * OUTLIER_SIGMAS)) ** 2)
+            rows = np.concatenate((jacobian, residuals), axis=2)
+            normal = (rows * weights).transpose(0, 2, 1) @ rows
+            coupling = normal[:, MOUNT][:, :3]
+            own = np.linalg.solve(coupling[..., MOUNT][..., :3] + stack.shift_information, coupling)
+            total = np.tensordot(stack.shares, normal - coupling.transpose(0, 2, 1) @ own, 1)
+            self.covariance = np.linalg.inv(total[:-1, :-1] + np.diag(self._sigmas**-2))
+            step = -self.covariance @ (total[:-1, -1] + self.state / self._sigmas**2)
+            self.state = self.state + step
+            extended = np.append(step, 1)[:, None]
+            shifts = -own @ extended
+        left = rows @ extended + by_shift @ shifts
+        return [left[index, :count, 0] for index, count in enumerate(stack.counts)]
+
+    def relative_covariance(self) -> Array:
+        """Return the covariance of x, y, z and yaw of the hole less the grip."""
+        jacobian = np.zeros((4, UNKNOWNS))
+        jacobian[:3, HOLE][:, :3] = np.eye(3)
+        jacobian[:3, GRIP][:, :3] = -self.pose(HOLE).rotation
+        jacobian[3, HOLE][5], jacobian[3, GRIP][5] = 1, -1
+        covariance: Array = jacobian @ self.covariance @ jacobian.T + np.diag(FLOOR**2)
+        return covariance
+
+    def apparent_covariance(self, body: int, stated_in_camera: Pose) -> Array:
+        """Return the covariance, shape (2, 2), of where in its own plane a body will seem to be."""
+        to_body, origin = stated_in_camera.rotation.T, stated_in_camera.position
+        jacobian = np.zeros((3, UNKNOWNS))
+        jacobian[:, (HOLE, GRIP)[body]][:, :3] = np.eye(3)
+        jacobian[:, MOUNT] = to_body @ np.hstack((-np.eye(3), np.cross(np.eye(3), origin)))
+        ray = to_body @ origin
+        along_ray = np.column_stack((np.eye(2), -ray[:2] / ray[2])) @ jacobian
+        covariance: Array = along_ray @ self.covariance @ along_ray.T
+        return covariance
+
+    def _linearise(self, stack: "_Stack") -> tuple[Array, Array]:
+        """Return residuals, shape (traces, sites, 1), and their derivatives by the unknowns."""
+        mount, bodies = self.pose(MOUNT), (self.pose(HOLE), self.pose(GRIP))
+        is_hole = (stack.bodies == OPENING)[:, None, None]
+        to_stated = np.array([body.rotation.T for body in bodies])[stack.bodies]
+        origins = np.array([body.position for body in bodies])[stack.bodies, None]
+        outward = (stack.normals * is_hole) @ to_stated
+        arms = stack.points @ to_stated + self.state[GROWTH] * outward
+        from_lens = (arms + origins) @ stack.to_camera + stack.origins - mount.position
+        points = from_lens @ mount.rotation
+        distances = (stack.lines * points).sum(axis=2, keepdims=True) / points[..., 2:]
+
+        by_point = ((stack.lines - distances * (0, 0, 1)) / points[..., 2:]) @ mount.rotation.T
+        by_origin = by_point @ stack.to_camera.transpose(0, 2, 1)
+        by_body = np.concatenate((by_origin, np.cross(arms, by_origin)), axis=2)
+        jacobian = np.zeros((*points.shape[:2], UNKNOWNS))
+        jacobian[..., HOLE], jacobian[..., GRIP] = by_body * is_hole, by_body * ~is_hole
+        jacobian[..., MOUNT] = np.concatenate((-by_point, np.cross(by_point, from_lens)), axis=2)
+        jacobian[np.arange(len(points)), :, BIAS + stack.bodies] = 1
+        jacobian[..., GROWTH] = (by_origin * outward).sum(axis=2)
+        return distances + self.state[BIAS + stack.bodies, None, None], jacobian
+
+
+class _Stack:
+    """Traces as arrays of shape (traces, sites, ...), padded with sites of no precision."""
+
+    def __init__(self, traces: list[Trace]) -> None:
+        self.counts = [len(trace.edges.sigmas) for trace in traces]
+        table = np.zeros((len(traces), max(self.counts), 10))
+        for rows, count, trace in zip(table, self.counts, traces, strict=True):
+            points, normals, lines, sigmas = trace.edges
+            rows[:count] = np.column_stack((points, normals, lines, 1 / sigmas))
+        self.points, self.normals, self.lines, self.precision = np.split(table, (3, 6, 9), axis=2)
+        self.bodies = np.array([trace.body for trace in traces])
+        self.to_camera = np.array([trace.stated_in_camera.rotation.T for trace in traces])
+        self.origins = np.array([trace.stated_in_camera.position for trace in traces])[:, None]
+        smears = np.array([trace.smear for trace in traces])[..., None]
+        self.shift_information = np.linalg.inv(JITTER**2 * np.eye(3) + smears * smears.mT)
+        # The peg stands still in the image, so its frames repeat one measurement and its errors.
+        is_peg = self.bodies == PEG
+        self.shares = np.where(is_peg, 1 / max(is_peg.sum(), 1), 1.0)
+
+
+def _prior_sigmas(task: Task, mount: CameraMount) -> Array:
+    """Turn the stated bounds into standard deviations, as for errors spread evenly within them."""
+    hole, grip, even = task.hole.uncertainty, task.tool.grip_error, 1 / math.sqrt(3)
+    has_yaw = not task.part.outline.is_round
+    grip_angle = grip / 2 / 0.2  # A gripper's jaws hold a part's direction better than its place.
+    sigmas = np.empty(UNKNOWNS)
+    sigmas[HOLE] = (
+        *(hole.lateral / 2, hole.lateral / 2, hole.height * even),
+        *(hole.tilt / 2, hole.tilt / 2, hole.yaw * even * has_yaw),
+    )
+    sigmas[GRIP] = grip / 2, grip / 2, grip / 2, grip_angle, grip_angle, grip_angle * has_yaw
+    sigmas[MOUNT] = np.repeat((mount.position_error, mount.angle_error), 3) * even
+    sigmas[BIAS:] = BIAS_SIGMA_PX, BIAS_SIGMA_PX, GROWTH_SIGMA
+    return np.maximum(sigmas, 1e-5)

@@ -1,0 +1,118 @@
+"""Runs the network on a window of a frame."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+import torch
+
+from peg_sdk import Array, Image
+from peg_seam.inputs import HINT_STRIDE, OPENING, PEG, Planes, blurred_hints, standardised, turned
+from peg_seam.network import STRIDE, SeamNet, load_network
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
+MARGIN_PX = 14
+SMALLEST_SIDE = 96
+
+
+class Window(NamedTuple):
+    """A turned and scaled part of a frame.
+
+    Attributes:
+        affine: Shape (2, 3), from the frame's pixels to the window's.
+        size: Width and height.
+        shrink: How many of the frame's pixels make one of the window's, along a line.
+    """
+
+    affine: Array
+    size: tuple[int, int]
+    shrink: float
+
+    @classmethod
+    def around(cls, pixels: Array, turn: float, shrink: float) -> "Window":
+        """Return a window that holds `pixels`, shape (n, 2), with a margin."""
+        linear = turned(turn) / shrink
+        inside = pixels @ linear.T
+        low, high = inside.min(axis=0), inside.max(axis=0)
+        size = np.maximum(np.ceil((high - low + 2 * MARGIN_PX) / STRIDE) * STRIDE, SMALLEST_SIDE)
+        shift = ((size - low - high) / 2).round()
+        return cls(np.column_stack((linear, shift)), (int(size[0]), int(size[1])), shrink)
+
+    def place(self, pixels: Array) -> Array:
+        """Carry pixels, shape (..., 2), from the frame into the window."""
+        return pixels @ self.affine[:, :2].T + self.affine[:, 2]
+
+    def cut(self, image: Image) -> Image:
+        """Return this part of a frame's image."""
+        if self.shrink > 1.5:
+            image = cast(Image, cv2.GaussianBlur(image, (0, 0), 0.4 * self.shrink))
+        cut = cv2.warpAffine(image, self.affine, self.size, borderMode=cv2.BORDER_REPLICATE)
+        return cast(Image, cut)
+
+
+class Marks(NamedTuple):
+    """Logits of opening and peg in a window, shape (2, height, width): positive inside."""
+
+    window: Window
+    logits: Planes
+
+    def at(self, channel: int, pixels: Array) -> Planes:
+        """Return the logits at pixels of the frame, shape (m, n, 2); NaN beyond the window."""
+        where = self.window.place(pixels).astype(np.float32)
+        found = cv2.remap(
+            self.logits[channel], where, None, cv2.INTER_LINEAR, borderValue=(np.nan,)
+        )  # type: ignore[call-overload]
+        return cast(Planes, found)
+
+
+class Marker:
+    """Marks opening and peg with one set of weights. It pickles as the path to them."""
+
+    def __init__(self, weights: Path | None) -> None:
+        """Load the weights, or the shipped ones, now: a bad file must fail before any motion."""
+        self._path = (weights or SHIPPED_WEIGHTS).absolute()
+        self._network = _network(self._path, _version(self._path))
+
+    def __reduce__(self) -> tuple[type["Marker"], tuple[Path]]:
+        return Marker, (self._path,)
+
+    def mark(self, cut: Image, window: Window, opening_px: Array | None, peg_px: Array) -> Marks:
+        """Run the network.
+
+        Args:
+            cut: From `window.cut`.
+            window: Where it lies in the frame.
+            opening_px: The opening's outline in the frame, if it is known to a few pixels.
+            peg_px: Shape (2, n, 2): the peg's outline at its tip and higher up.
+        """
+        inputs = standardised(cut * np.float32(1 / 255)), _hints(window, opening_px, peg_px)
+        with torch.inference_mode():
+            logits = self._network(*(torch.from_numpy(x)[None].permute(0, 3, 1, 2) for x in inputs))
+        return Marks(window, np.ascontiguousarray(logits[0].numpy()))
+
+
+def _hints(window: Window, opening_px: Array | None, peg_px: Array) -> Planes:
+    width, height = window.size
+    masks = np.zeros((2, height, width), np.uint8)
+    bottom, top = window.place(peg_px).round().astype(np.int32)
+    cv2.fillPoly(masks[PEG], [bottom], (255,))
+    for side in np.stack((bottom, np.roll(bottom, 1, 0), np.roll(top, 1, 0), top), axis=1):
+        cv2.fillConvexPoly(masks[PEG], side, (255,))
+    if opening_px is not None:
+        cv2.fillPoly(masks[OPENING], [window.place(opening_px).round().astype(np.int32)], (255,))
+        masks[OPENING] &= ~masks[PEG]
+    size = width // HINT_STRIDE, height // HINT_STRIDE
+    small = [cv2.resize(mask, size, interpolation=cv2.INTER_AREA) for mask in masks]
+    return blurred_hints(cast(Planes, cv2.merge(small) * np.float32(1 / 255)))
+
+
+def _version(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.is_file() else 0
+
+
+@lru_cache(4)
+def _network(path: Path, version: int) -> SeamNet:
+    """Load once per process, and again if the file has been written since."""
+    return load_network(path)

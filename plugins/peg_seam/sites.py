@@ -1,0 +1,94 @@
+"""The points on the rim and on the peg's silhouette at which edges are looked for."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from peg_sdk import Array, Outline, Part
+
+RIM_SITES = 80
+SITES_PER_SIDE = 16
+PEG_LENGTH = 0.06
+"""How far up from its tip a peg is taken to hide things, in metres, if the hole is no deeper."""
+
+
+class Sites(NamedTuple):
+    """Points on a body's edges, in the body's frame. Each array has shape (n, 3).
+
+    Attributes:
+        points: In metres.
+        tangents: Unit vectors along the edge.
+        normals: Unit vectors out of the outline.
+    """
+
+    points: Array
+    tangents: Array
+    normals: Array
+
+    def where(self, keep: NDArray[np.bool_]) -> "Sites":
+        """Return some of them."""
+        return Sites(*(values[keep] for values in self))
+
+
+def outline_sites(outline: Outline) -> Sites:
+    """Spread sites evenly round an outline at z = 0, leaving out those on a sharp corner."""
+    dense = np.pad(outline.sample(4 * RIM_SITES), ((0, 0), (0, 1)))
+    points = dense[::4]
+    ahead = _unit(np.roll(dense, -2, axis=0)[::4] - points)
+    behind = _unit(points - np.roll(dense, 2, axis=0)[::4])
+    tangents = _unit(ahead + behind)
+    sites = Sites(points, tangents, np.cross(tangents, (0, 0, 1)))
+    straightness = (ahead * behind).sum(axis=1)
+    return sites.where(straightness >= min(0.97, float(np.median(straightness))))
+
+
+class Prism:
+    """The peg as a solid in its tip frame: what of it shows, and what it hides."""
+
+    def __init__(self, part: Part) -> None:
+        self._corners = part.outline.points
+        self._polygon = shapely.Polygon(self._corners)
+        self._bottom = outline_sites(part.outline)
+        self._length = max(PEG_LENGTH, part.target_depth)
+        # Only as much of the peg as goes into the hole is sure to have the outline.
+        self._plain_length = min(part.target_depth, 0.03)
+
+    def hides(self, points: Array, camera: Array) -> NDArray[np.bool_]:
+        """Return whether the peg stands between each point, shape (n, 3), and the camera."""
+        rays = camera - points
+        rise = np.maximum(rays[:, 2:], 1e-9)
+        shares = np.clip((np.array((0, self._length)) - points[:, 2:]) / rise, 0, 1)
+        beside_peg = points[:, None, :2] + shares[..., None] * rays[:, None, :2]
+        shapely.prepare(self._polygon)
+        hidden: NDArray[np.bool_] = shapely.intersects(
+            self._polygon, shapely.linestrings(beside_peg)
+        )
+        return hidden
+
+    def silhouette(self, camera: Array) -> Sites:
+        """Return sites on the bottom edges that face the camera and on the two outermost sides."""
+        bottom = self._bottom
+        facing = (_unit(camera[:2] - bottom.points[:, :2]) * bottom.normals[:, :2]).sum(axis=1)
+        hidden = self.hides(bottom.points + 1e-4 * bottom.normals, camera)
+        parts = [bottom.where((facing > 0.1) & ~hidden)]
+        rays = _unit(self._corners - camera[:2])
+        leftward = rays @ (camera[1], -camera[0])
+        heights = np.linspace(0.1, 0.95, SITES_PER_SIDE) * min(self._plain_length, camera[2] / 3)
+        ones = np.ones((SITES_PER_SIDE, 1))
+        for corner, side in ((leftward.argmax(), 1), (leftward.argmin(), -1)):
+            x, y = side * rays[corner]
+            points = np.column_stack((ones * self._corners[corner], heights))
+            parts.append(Sites(points, ones * (0, 0, 1), ones * (-y, x, 0)))
+        return Sites(*(np.vstack(values) for values in zip(*parts, strict=True)))
+
+    def rings(self, camera: Array) -> Array:
+        """Return the outline at the tip and higher up, shape (2, n, 3)."""
+        ring = self._bottom.points[::2]
+        return np.stack((ring, ring + np.array((0, 0, min(self._length, camera[2] / 2)))))
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
+    return unit

@@ -1,0 +1,142 @@
+"""Decides which views to believe, when to search afresh, and when to give up an estimate."""
+
+from typing import NamedTuple
+
+from peg_sdk import Array, norm
+from peg_seam import doubts
+from peg_seam.fit import HOLE, Fit, Trace
+from peg_seam.inputs import OPENING, PEG
+from peg_seam.sites import Sites
+from peg_seam.view import FEWEST_SITES, Rig, View
+
+SEARCH_SHARE = 0.4
+"""Of the rim must be in view to search for it, or to conclude that it is not there."""
+FIRST_AGREEMENT, LATER_AGREEMENT = 0.7, 0.55
+"""Of the sites in view must have an edge on the fitted outline."""
+PEG_NEAR = 0.06
+"""Within this of the hole, the peg shares the opening's window and costs little to measure."""
+LEAST_MOVE, LEAST_MOVE_SHARE = 0.002, 0.15
+"""A view from nearer than either to the last one, in metres or as a share of the way left to go,
+would only repeat its errors."""
+MOST_TRACES = 60
+CONFIRMED_VIEWS, MOST_MISSES = 3, 10
+
+
+class Outcome(NamedTuple):
+    """A fit that takes in a new view, or None and why."""
+
+    fit: Fit | None
+    reason: str = ""
+
+
+class Tracker:
+    """Holds the fit of one insertion."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self._fit = Fit(rig.task, rig.mount)
+        self._misses = 0
+
+    def update(self, view: View) -> Fit | str:
+        """Take in a view, and return the fit or the reason why there is none."""
+        views = self._fit.traces_of(OPENING)
+        if views and self._repeats(view, views[-1]):
+            return self._fit
+        sites = view.sites(OPENING, self._fit)
+        enough = FEWEST_SITES if views else SEARCH_SHARE * len(self.rig.rim.points)
+        blind = doubts.image_doubt(view.image)
+        if blind or len(sites.points) < enough:
+            return self._fit if views else blind or doubts.OUT_OF_VIEW
+        if not self._fit.traces_of(PEG):
+            self._fit = self._acquire(PEG, view, self._fit).fit or self._fit
+        if views:
+            fit, reason = self._follow(view, sites)
+        else:
+            fit, reason = self._acquire(OPENING, view, self._fit)
+        if fit is not None:
+            reason = doubts.fit_doubt(fit, self.rig.task, self.rig.mount) or ""
+        if fit is None or reason:
+            self._fit, self._misses = self._without_opening() if views else self._fit, 0
+            return reason
+        self._fit = fit
+        return fit
+
+    def _repeats(self, view: View, last: Trace) -> bool:
+        moved = norm(_camera_in_hole(last) - view.camera_in_hole)
+        return moved < max(LEAST_MOVE, LEAST_MOVE_SHARE * view.tip_to_hole)
+
+    def _follow(self, view: View, sites: Sites) -> Outcome:
+        """Add a view of a known opening. One that disagrees is dropped; several start a search."""
+        wanted = {OPENING: sites}
+        if view.tip_to_hole < PEG_NEAR and self._fit.traces_of(PEG):
+            wanted[PEG] = view.sites(PEG, self._fit)
+        fit = _extended(self._fit, view, wanted, LATER_AGREEMENT)
+        if fit is not None and fit.traces_of(OPENING)[-1].stated_in_camera is view.stated[OPENING]:
+            self._misses = 0
+            return Outcome(fit)
+        if len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
+            return Outcome(self._fit)
+        self._misses += 1
+        if self._misses < 2:
+            return Outcome(self._fit)
+        fresh = self._acquire(OPENING, view, self._without_opening())
+        is_confirmed = len(self._fit.traces_of(OPENING)) >= CONFIRMED_VIEWS
+        if is_confirmed and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
+            return Outcome(self._fit)
+        self._misses = 0
+        return fresh
+
+    def _acquire(self, body: int, view: View, fit: Fit) -> Outcome:
+        """Search for a body, then measure it where the search puts it."""
+        sites = view.sites(body, fit)
+        if len(sites.points) < FEWEST_SITES:
+            return Outcome(None, doubts.OUT_OF_VIEW)
+        trace, has_rival = view.search(body, fit, sites)
+        if trace is None or len(trace.edges.sigmas) < FEWEST_SITES:
+            return Outcome(None, doubts.TWO_OPENINGS if has_rival else doubts.NO_OPENING)
+        rough = fit.with_traces([*fit.traces, trace])
+        rough.solve((1000, 8, 2))
+        sites = view.sites(body, rough)
+        if body == OPENING and len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
+            return Outcome(None, doubts.OUT_OF_VIEW)
+        found = _extended(rough.with_traces(fit.traces), view, {body: sites}, FIRST_AGREEMENT)
+        return Outcome(found, doubts.WRONG_OUTLINE)
+
+    def _without_opening(self) -> Fit:
+        fit = Fit(self.rig.task, self.rig.mount).with_traces(self._fit.traces_of(PEG))
+        if fit.traces:
+            fit.solve((1000, 8, 2, 1))
+        return fit
+
+
+def _extended(fit: Fit, view: View, sites: dict[int, Sites], least_share: float) -> Fit | None:
+    """Return the fit with those new traces that agree with it, or None if none does."""
+    sites = {body: some for body, some in sites.items() if len(some.points) >= FEWEST_SITES}
+    new = view.measure(fit, sites) if sites else []
+    needed = {body: least_share * len(some.points) for body, some in sites.items()}
+    new = [trace for trace in new if len(trace.edges.sigmas) >= needed[trace.body]]
+    while new:
+        trial = fit.with_traces([*fit.traces, *new][-MOST_TRACES:])
+        residuals = trial.solve((4, 1))[-len(new) :]
+        agreeing = [
+            trace
+            for trace, left in zip(new, residuals, strict=True)
+            if doubts.agreement(trace, left) >= needed[trace.body]
+        ]
+        if len(agreeing) == len(new):
+            return trial
+        new = agreeing
+    return None
+
+
+def _contradicts(fresh: Fit | None, held: Fit) -> bool:
+    """Return whether a fresh search has found the opening somewhere else."""
+    if fresh is None:
+        return False
+    apart = (fresh.state - held.state)[HOLE][:2]
+    spread = (fresh.covariance + held.covariance)[HOLE, HOLE][:2, :2]
+    return norm(apart) > 3 * float(spread.trace()) ** 0.5
+
+
+def _camera_in_hole(trace: Trace) -> Array:
+    return trace.stated_in_camera.inverse().position
