@@ -1,10 +1,11 @@
 """The twins' sections of a cell file."""
 
+import math
 from typing import Literal
 
 from attrs import frozen
 
-from peg_sdk import setting
+from peg_sdk import ArmTiming, setting
 
 PERIOD_S = 0.008
 """The arm takes one set-point in each period."""
@@ -81,6 +82,16 @@ class WorldOptions:
         False, help="Run on the wall clock in a background thread, as an emulator needs."
     )
 
+    @property
+    def delay_periods(self) -> int:
+        """The delay, rounded up to whole periods."""
+        return math.ceil(self.delay / PERIOD_S - 1e-9)
+
+    @property
+    def arm_timing(self) -> ArmTiming:
+        """How the twin arm follows set-points in this world."""
+        return ArmTiming(PERIOD_S, self.delay_periods * PERIOD_S)
+
 
 @frozen(kw_only=True)
 class ForceSensorOptions:
@@ -104,3 +115,11 @@ class ForceSensorOptions:
         between=(0, 100),
         help="Each axis's drift in a minute is drawn within this; torques as for bias.",
     )
+
+
+@frozen(kw_only=True)
+class CameraOptions:
+    """Faults of the twin camera, for testing what a cell does when it cannot see."""
+
+    lens_covered: bool = setting(False, help="The images are black, but for noise.")
+    lights_off: bool = setting(False, help="The images are nearly black.")

@@ -1,6 +1,7 @@
 """What the MuJoCo plugin offers."""
 
-from peg_mujoco.options import PERIOD_S, ForceSensorOptions, WorldOptions
+from peg_mujoco.environment_options import EnvironmentOptions
+from peg_mujoco.options import CameraOptions, ForceSensorOptions, WorldOptions
 from peg_sdk import ArmTiming, CellSettings, Command, Component, NoOptions, hookimpl
 
 NEEDS = {"mujoco": "pip install mujoco"}
@@ -25,7 +26,7 @@ CELL_DEFAULTS = {
 def arm_timing(_: NoOptions, cell: CellSettings) -> ArmTiming:
     """Return the twin arm's timing, which its world sets."""
     world = cell.world.options if cell.world else None
-    return ArmTiming(PERIOD_S, (world if isinstance(world, WorldOptions) else WorldOptions()).delay)
+    return (world if isinstance(world, WorldOptions) else WorldOptions()).arm_timing
 
 
 @hookimpl
@@ -52,6 +53,23 @@ def peg_components() -> list[Component]:
             timing=arm_timing,
         ),
         Component(
+            kind="environment",
+            name="mujoco",
+            factory="peg_mujoco.environment.reach:ReachEnvironment",
+            summary="The reach to the hole as a Gymnasium goal environment.",
+            options=EnvironmentOptions,
+            needs=NEEDS,
+        ),
+        Component(
+            kind="camera",
+            name="mujoco",
+            factory="peg_mujoco.vision.camera:MujocoCamera",
+            summary="A simulated RealSense D455 on the wrist, with or without OpenGL.",
+            options=CameraOptions,
+            needs=NEEDS,
+            simulated=True,
+        ),
+        Component(
             kind="force_sensor",
             name="mujoco",
             factory="peg_mujoco.force_sensor:MujocoForceSensor",
@@ -71,5 +89,10 @@ def peg_commands() -> list[Command]:
             name="bench",
             function="peg_mujoco.bench.command:bench",
             summary="Score a cell on a suite of simulated insertions.",
+        ),
+        Command(
+            name="collect",
+            function="peg_mujoco.collect.command:collect",
+            summary="Collect training images by random exploration on the twin.",
         ),
     ]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 DISTANCES = (0.2, 0.4)
 MIN_HEIGHT = 0.1
 MAX_YAW = math.radians(20)
-HALF_VIEW = (320 / 385, 240 / 385)
+HALF_VIEW = (320 / 381.87, 240 / 381.37)
 """Tangents of half the D455's colour field of view at 640 x 480, across and down."""
 
 _DRAWS = 3000
@@ -103,7 +103,7 @@ def _is_nimble(joints: Joints) -> bool:
     reach = arm.a2 * math.cos(q2) + arm.a3 * math.cos(q2 + q3) - arm.d5 * math.sin(q2 + q3 + q4)
     return (
         math.radians(20) < q3 < math.radians(152)
-        and abs(math.sin(q5)) > 0.2
+        and abs(math.sin(q5)) > 0.15
         and abs(q6) < math.radians(270)
         and reach > 0.15
     )
