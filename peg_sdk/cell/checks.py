@@ -40,6 +40,8 @@ def limit_faults(settings: CellSettings) -> Iterator[Fault]:
         yield "skill.reference_force_n", f"{skill.reference_force:g} N is {limit}"
     if (touch := skill.contact_threshold + skill.touch_overshoot) > allowed:
         yield "skill.touch_overshoot_n", f"with contact_threshold_n it makes {touch:g} N, {limit}"
+    if settings.tool and not settings.locator and (problem := settings.task.why_too_shallow()):
+        yield "part.depth_mm", problem
     ends = settings.hole.pose_in_base.apply(
         np.array([[0, 0, 0], [0, 0, -settings.part.target_depth]])
     )

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
+from peg_sdk.interfaces.events import Outcome
+
 SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
@@ -39,6 +41,12 @@ class Interrupts:
 
     def __exit__(self, *_: object) -> None:
         self._handlers.close()
+
+    def exit_status(self, outcome: Outcome) -> int:
+        """Return 128 + the signal if one came and the stop worked, else the outcome's status."""
+        if self.received and outcome is not Outcome.STOP_FAILED:
+            return 128 + self.received
+        return outcome.exit_status
 
     def _handle(self, number: int, _: object) -> None:
         self._cancel()

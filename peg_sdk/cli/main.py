@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import NoReturn
 
 import typer
@@ -15,11 +15,15 @@ from peg_sdk.errors import InputError, PegError
 # fmt: off
 COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell."),
+    "report": ("peg_sdk.cli.report:report", "Write an HTML page about a run log or a benchmark."),
+    "retract": ("peg_sdk.cli.run:retract", "Withdraw from the hole after a run."),
+    "retract": ("peg_sdk.cli.retract:retract", "Withdraw the tool from the hole."),
     "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),
     "init": ("peg_sdk.cli.init:init", "Write a commented cell file to start from."),
     "plugins": ("peg_sdk.cli.plugins:plugins", "List the plugins, or show one's options."),
     "pretrain": ("peg_sdk.cli.train:pretrain", "Pretrain a recipe's image encoder on a dataset."),
     "train": ("peg_sdk.cli.train:train", "Train a policy or a locator from a recipe."),
+    "emulate": ("peg_sdk.cli.emulate:emulate", "Serve the twin over the real devices' protocols."),
     "schema": ("peg_sdk.cli.schema:schema", "Print the cell file's JSON Schema, for editors."),
     "new-plugin": ("peg_sdk.cli.new_plugin:new_plugin", "Write a plugin package to start from."),
 }
@@ -31,20 +35,29 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command line and exit: 0 done, 1 not seated, 2 bad input, 3 fault, 128 + signal."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     wants_json = "--json" in arguments and "--help" not in arguments
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with ExitStack() as stack:
+        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        stack.callback(signal.signal, signal.SIGTERM, previous)
+        if wants_json:
+            stack.enter_context(stdout_for_json_only())
+        status, error = _dispatch(arguments)
+        if wants_json and status:
+            print_json({"success": False, "error": error})
+    sys.exit(status)
+
+
+def _dispatch(arguments: list[str]) -> tuple[int | str | None, str]:
+    """Return the exit status, and what to say of a command that ends before it has a result."""
     try:
-        with stdout_for_json_only() if wants_json else nullcontext():
-            _application(arguments[0] if arguments else "")(arguments, prog_name="peg-skill")
+        _application(arguments[0] if arguments else "")(arguments, prog_name="peg-skill")
     except PegError as error:
         warn(f"error: {error}")
-        if wants_json:
-            print_json({"success": False, "error": str(error)})
-        sys.exit(2 if isinstance(error, InputError) else 3)
+        return 2 if isinstance(error, InputError) else 3, str(error)
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-    sys.exit(0)
+        return 128 + signal.SIGINT, "interrupted"
+    except SystemExit as ending:
+        return ending.code, f"ended with status {ending.code}"
+    return 0, ""
 
 
 def _application(called: str) -> typer.Typer:

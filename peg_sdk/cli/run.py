@@ -1,16 +1,20 @@
-"""`peg-skill run`."""
+"""`peg-skill run` and `peg-skill retract`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import typer
 
-from peg_sdk import Cell, DeviceError, Event, InsertionSkill, Outcome, Started, Tick, norm
+from peg_sdk import Cell, DeviceError, Event, InsertionSkill, Result, Started, Tick, norm
 from peg_sdk.cli.interrupts import Interrupts
 from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.cli.progress import Progress
 
 STATUS_PERIOD_S = 0.1
+
+Report = dict[str, Any]
+Call = Callable[[Cell, InsertionSkill], tuple[Result, Report]]
 
 
 def run(
@@ -20,12 +24,35 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Insert the peg of a cell. A run ends seated and holding, or backed out of the hole."""
+    _move(cell_name, seed, overrides, as_json, _insert)
+
+
+def retract(
+    cell_name: CellArgument, overrides: SetOption = None, as_json: JsonOption = False
+) -> None:
+    """Withdraw along the hole's axis to the approach height. Release a seated part first."""
+    _move(cell_name, 0, overrides, as_json, _withdraw)
+
+
+def _insert(cell: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
+    devices = _describe(cell)
+    result = skill.run()
+    return result, _truth(cell) | devices
+
+
+def _withdraw(_: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
+    return skill.retract(), {}
+
+
+def _move(
+    cell_name: str, seed: int, overrides: list[str] | None, as_json: bool, call: Call
+) -> None:
     with Progress(cell_name) as progress:
         progress.update(status="loading")
         cell = Cell.from_file(cell_name, overrides or (), seed)
         cell.require_movable()
         progress.update(status="connecting")
-        report, status = _insert(cell, progress)
+        report, status = _perform(cell, call, progress)
     if as_json:
         print_json(report)
     else:
@@ -33,27 +60,21 @@ def run(
     raise typer.Exit(status)
 
 
-def _insert(cell: Cell, progress: Progress) -> tuple[dict[str, Any], int]:
-    """Open the cell, run and close it; return what to print, and the exit status."""
-
-    def keep_cancelled(event: Event) -> None:
-        if interrupts.received and isinstance(event, Started):  # It came just before the run.
-            skill.cancel()
-
+def _perform(cell: Cell, call: Call, progress: Progress) -> tuple[Report, int]:
+    """Open the cell, make the call and close the cell; return what to print, and the exit status."""
     with cell:
-        devices = _describe(cell)
-        skill = InsertionSkill(cell, listeners=[keep_cancelled, _LiveStatus(progress)])
+        skill = InsertionSkill(cell, listeners=[_LiveStatus(progress)])
         with Interrupts(skill.cancel) as interrupts:
             try:
-                result = skill.run()
-                report = result.to_json() | _truth(cell) | devices
-            finally:
-                failure = _close(cell)
+                result, extras = call(cell, skill)
+            except BaseException:
+                cell.close()  # Here, where a further signal cannot cut it short.
+                raise
+            failure = _close(cell)
+    report = result.to_json() | extras
     if failure:
         return report | {"success": False, "error": failure}, 3
-    if interrupts.received and result.outcome is not Outcome.STOP_FAILED:
-        return report, 128 + interrupts.received
-    return report, result.outcome.exit_status
+    return report, interrupts.exit_status(result.outcome)
 
 
 def _close(cell: Cell) -> str:
@@ -65,12 +86,12 @@ def _close(cell: Cell) -> str:
     return ""
 
 
-def _describe(cell: Cell) -> dict[str, Any]:
+def _describe(cell: Cell) -> Report:
     renderer = cell.camera.describe().get("renderer") if cell.camera else None
     return {"renderer": renderer} if renderer else {}
 
 
-def _truth(cell: Cell) -> dict[str, Any]:
+def _truth(cell: Cell) -> Report:
     if cell.world is None:
         return {}
     truth = cell.world.truth()
@@ -79,14 +100,15 @@ def _truth(cell: Cell) -> dict[str, Any]:
     }
 
 
-def _print(report: dict[str, Any]) -> None:
+def _print(report: Report) -> None:
     say(f"{report['outcome']}: {report['reason']}")
     rows = [
         ("duration", f"{report['duration_s']:.2f} s"),
         ("peak force", f"{report['peak_force_n']:.1f} N"),
-        ("depth", f"{report['depth_mm']:.1f} +/- {report['depth_uncertainty_mm']:.1f} mm"),
-        ("attempts", report["attempts"]),
     ]
+    if report["attempts"]:
+        depth = f"{report['depth_mm']:.1f} +/- {report['depth_uncertainty_mm']:.1f} mm"
+        rows += [("depth", depth), ("attempts", report["attempts"])]
     if truth := report.get("truth"):
         seated = "seated" if truth["seated"] else "not seated"
         rows.append(("simulated truth", f"{seated}, peak force {truth['peak_force_n']:.1f} N"))

@@ -70,4 +70,4 @@ def approach(
 def _checked(wish: Array) -> Array:
     if wish.shape != (3,) or not math.isfinite(norm(wish)):
         raise SafetyStop(f"the policy must answer three finite numbers, and led to {wish.tolist()}")
-    return clip_norm(wish, 10.0)
+    return wish

@@ -127,7 +127,7 @@ class Guard:
             allowed = self._speed_in_contact(linear, force, force_age_s)
             if pace > allowed:
                 linear, angular = linear * (allowed / pace), angular * (allowed / pace)
-        elif linear[2] < 0:
+        elif linear[2] < -1e-9:
             to_floor = (z - self.zones.floor(tilt)) * norm(linear) / -linear[2]
             braking = BRAKING_SHARE * safety.max_acceleration
             arrival = speed_to_stop_within(to_floor, braking, period, self.contact_speed)

@@ -1,0 +1,122 @@
+import asyncio
+import logging
+import signal
+import threading
+
+import attrs
+import numpy as np
+import pytest
+
+from peg_sdk import Cell, InsertionSkill, Outcome, Part, Phase, Pose, StateError
+from tests.skill.twin import EXACT, blind, watch_arm
+
+
+def tip_of(cell):
+    return cell.arm.read().flange_in_base @ cell.settings.tool.tip_in_flange
+
+
+def test_the_next_run_is_refused_until_the_peg_is_withdrawn():
+    with blind(*EXACT) as cell:
+        assert InsertionSkill(cell).run().success
+        skill = InsertionSkill(cell)
+        elsewhere = attrs.evolve(cell.settings.hole, position=(0.5, -0.1, 0.04))
+        with pytest.raises(StateError, match="retract"):
+            skill.run(hole=elsewhere)
+        with pytest.raises(StateError, match="retract"):
+            skill.move_to(Pose((0.5, 0, 0.2)))
+        cell.world.release()
+        assert skill.retract().outcome == Outcome.DONE
+        circle = Part(shape="circle", size=0.02, clearance=0.001, depth=0.015)
+        assert skill.run(hole=elsewhere, part=circle).success
+        assert cell.world.truth().seated
+
+
+def test_move_to_arrives_and_refuses_a_pose_out_of_reach():
+    with blind() as cell:
+        skill, target = InsertionSkill(cell), Pose.from_rpy((0.45, -0.1, 0.05), (0, 0, 0.3))
+        assert skill.move_to(target).success
+        assert np.allclose(tip_of(cell).position, target.position, atol=2e-5)
+        calls = watch_arm(cell)
+        refused = skill.move_to(Pose((1.4, 0, 0.2)))
+        assert refused.outcome == Outcome.SAFETY_STOP
+        assert "reach" in refused.reason
+        assert "command" not in calls
+
+
+def test_move_to_stops_on_contact_under_the_force_limit():
+    with blind(*EXACT, "world.hole_depth_mm=0") as cell:
+        result = InsertionSkill(cell).move_to(Pose((0.55, 0.1, 0.02)))
+        assert result.outcome == Outcome.SAFETY_STOP
+        assert 0 < cell.world.truth().peak_force_n < 50
+
+
+def test_another_thread_can_cancel_but_not_share_the_arm():
+    descending, cancelled = threading.Event(), threading.Event()
+
+    def wait_in_descent(phase):
+        if phase == Phase.APPROACH:
+            descending.set()
+            cancelled.wait(30)
+
+    with blind(*EXACT) as cell:
+        skill = InsertionSkill(cell, on_phase=wait_in_descent)
+        running = skill.start()
+        assert descending.wait(30)
+        with pytest.raises(StateError, match="in use"):
+            InsertionSkill(cell).run()
+        skill.cancel()
+        cancelled.set()
+        assert running.result().outcome == Outcome.CANCELLED
+        assert skill.run().success
+
+
+def test_cancelling_an_asyncio_task_stops_the_arm_first():
+    async def cancel_midway(skill):
+        task = asyncio.create_task(skill.run_async())
+        await asyncio.to_thread(moving.wait, 30)
+        task.cancel()
+        asyncio.get_running_loop().call_later(0.05, go_on.set)
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    def wait_once(_):
+        moving.set()
+        go_on.wait(30)
+
+    moving, go_on = threading.Event(), threading.Event()
+    with blind(*EXACT) as cell:
+        calls, skill = watch_arm(cell), InsertionSkill(cell, on_phase=wait_once)
+        asyncio.run(cancel_midway(skill))
+        assert calls[-1] == "stop"
+        assert not cell.world.truth().seated
+        assert asyncio.run(skill.run_async()).success
+
+
+def test_devices_that_the_host_owns_are_left_open():
+    with blind(*EXACT) as host:
+        names = ("part", "hole", "tool", "mounts", "safety")
+        settings = {name: getattr(host.settings, name) for name in names}
+        devices = {"arm": host.arm, "force_sensor": host.force_sensor, "clock": host.clock}
+        with Cell.from_devices(**devices, **settings) as cell:
+            assert InsertionSkill(cell).run().success
+        assert host.arm.read().joints
+
+
+def test_a_closed_cell_is_refused():
+    with pytest.raises(StateError, match="not open"):
+        InsertionSkill(blind()).run()
+
+
+def test_as_a_library_it_prints_nothing_and_changes_nothing_global(capfd):
+    import torch
+
+    def global_state():
+        handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+        torch_state = torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().sum()
+        return handlers, torch_state, logging.root.level, list(logging.root.handlers)
+
+    before = global_state()
+    with Cell.from_file("demo") as cell:
+        assert InsertionSkill(cell).start().result().success
+    assert global_state() == before
+    assert capfd.readouterr() == ("", "")
