@@ -1,0 +1,1 @@
+"""The benchmark: suites of seeded insertions on the twin, scored against the ground truth."""

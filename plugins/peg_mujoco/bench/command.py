@@ -1,0 +1,138 @@
+"""`peg-skill bench`."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from peg_mujoco.bench.episode import MAX_FORCE_N, Row, run_episode
+from peg_mujoco.bench.report import print_report
+from peg_mujoco.bench.suites import (
+    NAMED_SHAPES,
+    RANDOM_SHAPE,
+    SUITES,
+    Episode,
+    common_overrides,
+    draw_overrides,
+)
+from peg_mujoco.bench.summary import summarize
+from peg_sdk import InputError, load_cell, parallel_map
+from peg_sdk.cli import JsonOption, Progress, SeedOption, SetOption, print_json
+
+FORMAT = 1
+ALL_SHAPES = ",".join(NAMED_SHAPES)
+
+
+def bench(
+    suite: Annotated[str, typer.Argument(metavar="SUITE", help=f"One of {', '.join(SUITES)}.")],
+    cell: Annotated[
+        str, typer.Option("--cell", metavar="CELL", help="A cell file, or demo, paper or blind.")
+    ] = "demo",
+    episodes: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Their seeds count up from --seed.")
+    ] = 100,
+    seed: SeedOption = 0,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+    shapes: Annotated[
+        str,
+        typer.Option(metavar="A,B", help="The shapes that take turns; random draws polygons."),
+    ] = ALL_SHAPES,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write JSON with a row for each episode.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+) -> None:
+    """Score a cell on a suite of simulated insertions. Its devices are replaced by twins."""
+    if suite not in SUITES:
+        raise InputError(f"there is no suite {suite!r}; choose from {', '.join(SUITES)}")
+    if out is not None:
+        _require_writable(out)
+    own = overrides or []
+    planned = _plan(suite, cell, range(seed, seed + episodes), _shape_list(shapes), own)
+    rows: list[Row] = []
+    results = parallel_map(run_episode, planned, 1 if episodes == 1 else workers, cluster)
+    with Progress(f"{suite} ({cell})", episodes) as progress, closing(results):
+        successes = 0
+        for row in results:
+            rows.append(row)
+            successes += row["success"]
+            progress.update(len(rows), status=f"{successes} seated")
+
+    words = ["peg-skill", "bench", suite, "--cell", cell]
+    words += ["--shapes", shapes] if shapes != ALL_SHAPES else []
+    words += [word for override in own for word in ("--set", override)]
+    report = {"format": FORMAT, "suite": suite, "cell": cell, "seed": seed}
+    report |= _findings(rows, shlex.join(words))
+    if as_json:
+        print_json(report)
+    else:
+        print_report(report)
+    if out is not None:
+        out.write_text(json.dumps(report | {"rows": rows}, indent=1), encoding="utf-8")
+
+
+def _plan(
+    suite: str, cell: str, seeds: range, shapes: Sequence[str], own: Sequence[str]
+) -> Iterator[Episode]:
+    """Check the cell and the overrides at once, then draw the episodes as they are needed."""
+    common = common_overrides(load_cell(cell))
+
+    def draw(seed: int) -> Episode:
+        drawn, fault = draw_overrides(SUITES[suite], seed, shapes)
+        return Episode(cell, seed, (*common, *drawn, *own), fault)
+
+    load_cell(cell, draw(seeds[0]).overrides)
+    return map(draw, seeds)
+
+
+def _findings(rows: Sequence[Row], command: str) -> dict[str, Any]:
+    misses = [
+        {key: row[key] for key in ("seed", "shape", "failure", "reason")}
+        | {"repeat": f"{command} --episodes 1 --seed {row['seed']}"}
+        for row in rows
+        if _went_wrong(row)
+    ]
+    return summarize(rows) | {
+        "command": f"{command} --episodes {len(rows)} --seed {rows[0]['seed']}",
+        "renderers": sorted({row["renderer"] for row in rows} - {None}),
+        "misses": misses,
+        **({"run": rows[0]["command"]} if len(rows) == 1 else {}),
+    }
+
+
+def _went_wrong(row: Row) -> bool:
+    """With a fault in the scene, giving up gently is the right answer."""
+    if not row["fault"]:
+        return not row["success"]
+    truth = row["truth"]
+    return bool(
+        row["false_success"] or truth["stray_contact"] or truth["peak_force_n"] > MAX_FORCE_N
+    )
+
+
+def _shape_list(text: str) -> list[str]:
+    shapes, known = [name.strip() for name in text.split(",")], (*NAMED_SHAPES, RANDOM_SHAPE)
+    if unknown := [name for name in shapes if name not in known]:
+        raise InputError(
+            f"--shapes: there is no shape {unknown[0]!r}; choose from {', '.join(known)}"
+        )
+    return shapes
+
+
+def _require_writable(path: Path) -> None:
+    """Find out now, not after the episodes have run."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"--out: {path} must be a file in a folder that exists")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"--out: {path} is not writable; choose another file")

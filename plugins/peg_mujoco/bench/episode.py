@@ -1,0 +1,88 @@
+"""Run one episode and score it."""
+
+import shlex
+from collections import defaultdict
+from typing import Any, TypeAlias
+
+from peg_mujoco.bench.suites import TIME_LIMIT_S, Episode, width_of
+from peg_mujoco.start import hole_in_view
+from peg_mujoco.world import MujocoWorld
+from peg_sdk import Cell, Event, InputError, InsertionSkill, PhaseChanged, Result, Truth
+
+MAX_FORCE_N = 50.0
+
+Row: TypeAlias = dict[str, Any]
+"""One episode, as `--out` stores it."""
+
+
+def run_episode(episode: Episode) -> Row:
+    """Build the cell, insert once, and return the episode's row.
+
+    Raises:
+        InputError: The cell is wrong, or an override has taken it off the simulated twin.
+    """
+    cell = Cell.from_file(episode.cell, episode.overrides, episode.seed)
+    world = cell.world
+    devices = (cell.arm, cell.force_sensor, cell.camera, cell.clock)
+    if not isinstance(world, MujocoWorld) or not all(it.simulated for it in devices if it):
+        raise InputError(
+            "bench runs only on the twins and their simulated clock; "
+            "remove the --set that picks a real device or real time"
+        )
+    changes: list[PhaseChanged] = []
+
+    def note_phase(event: Event) -> None:
+        if isinstance(event, PhaseChanged):
+            changes.append(event)
+
+    with cell:
+        in_view = hole_in_view(world.scene, world.joints())
+        renderer = cell.camera.describe().get("renderer") if cell.camera else None
+        result = InsertionSkill(cell, [note_phase]).run()
+        truth, ended_s = world.truth(), cell.clock.now()
+
+    part, failure = cell.settings.part, cause_of_failure(result, truth)
+    settings = [word for override in episode.overrides for word in ("--set", override)]
+    return result.to_json() | {
+        "seed": episode.seed,
+        "shape": part.shape,
+        "size_mm": round(1e3 * (part.size or width_of(part.outline.points)), 1),
+        "in_view": in_view,
+        "renderer": renderer,
+        "fault": episode.fault,
+        "obstruction_mm": round(1e3 * world.scene.obstruction, 2),
+        "success": failure is None,
+        "reported_success": result.success,
+        "false_success": result.success and not truth.seated,
+        "failure": failure,
+        "truth": {
+            "seated": truth.seated,
+            "peak_force_n": round(truth.peak_force_n, 2),
+            "stray_contact": truth.stray_contact,
+            "tip_in_hole_mm": (1e3 * truth.tip_in_hole.position).round(2).tolist(),
+        },
+        "phase_s": _seconds_by_phase(changes, ended_s),
+        "command": shlex.join(
+            ["peg-skill", "run", episode.cell, "--seed", str(episode.seed), *settings]
+        ),
+    }
+
+
+def cause_of_failure(result: Result, truth: Truth) -> str | None:
+    """Return why an episode does not count as a success, or None if it does."""
+    faults = {
+        result.outcome.value: not result.success,
+        "false_success": not truth.seated,
+        "over_force": truth.peak_force_n > MAX_FORCE_N,
+        "stray_contact": truth.stray_contact,
+        "too_slow": result.duration_s > TIME_LIMIT_S,
+    }
+    return next((cause for cause, applies in faults.items() if applies), None)
+
+
+def _seconds_by_phase(changes: list[PhaseChanged], ended_s: float) -> dict[str, float]:
+    seconds: dict[str, float] = defaultdict(float)
+    ends = [change.time_s for change in changes[1:]] + [ended_s]
+    for change, end_s in zip(changes, ends, strict=False):
+        seconds[change.phase.value] += end_s - change.time_s
+    return {phase: round(total, 3) for phase, total in seconds.items()}
