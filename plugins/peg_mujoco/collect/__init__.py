@@ -1,0 +1,1 @@
+"""`peg-skill collect`: training images from random exploration on the twin."""

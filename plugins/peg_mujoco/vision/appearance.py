@@ -1,0 +1,142 @@
+"""Everything in the model that is there to be seen, but for the arm."""
+
+import math
+
+import mujoco
+import numpy as np
+import shapely
+
+from peg_mujoco.model import CAMERA_HALF_SIZE
+from peg_mujoco.scene import Scene
+from peg_mujoco.vision import meshes
+from peg_mujoco.vision.clutter import add_distractors, add_workshop_clutter
+from peg_mujoco.vision.lens import CAMERA, FAR, NEAR, PINHOLE
+from peg_mujoco.vision.lights import add_lights
+from peg_mujoco.vision.palette import draw_color, draw_color_beside, draw_texture
+from peg_mujoco.vision.wardrobe import add_mesh, add_paint, add_shape, tiled, yaw_quaternion
+from peg_sdk import Array, Image, Pose
+
+PEG = "peg_surface"
+HOLE_WALLS = "hole_walls"
+HOLE_FLOOR = "hole_floor"
+DECOY_WALLS = "decoy_walls"
+
+_CASE_GROUP = 4
+_GEOM = mujoco.mjtGeom
+
+
+def dress(spec: mujoco.MjSpec, scene: Scene) -> None:
+    """Add the peg, holder, block, table, lights and wrist camera, as `scene.look_seed` draws them.
+
+    `build_model` calls this last, and says what bodies the spec has.
+    """
+    rng = np.random.default_rng(scene.look_seed)
+    block_color = draw_color(rng)
+    _add_tool(spec, scene, draw_color_beside(block_color, rng), rng)
+    _add_block(spec, scene, block_color, rng)
+    # In the last body, so that it is drawn last and its hidden pixels are never shaded.
+    table = spec.worldbody.add_body(name="table_top", pos=(0, 0, scene.table_height))
+    if scene.look == "shifted":
+        add_workshop_clutter(table, spec.body("block"), scene, rng)
+    else:
+        add_distractors(table, scene, rng)
+    _add_table(spec, table, draw_color_beside(block_color, rng), rng)
+    add_lights(spec, scene.hole_in_base, rng)
+    if scene.camera_in_flange is not None:
+        _add_camera(spec.body("flange"), scene.camera_in_flange)
+    spec.visual.map.znear, spec.visual.map.zfar = NEAR, FAR
+    quality = spec.visual.quality
+    quality.numslices, quality.numstacks, quality.numquads = 20, 4, 1
+
+
+def holder_ends(scene: Scene) -> Array:
+    """Return the ends of the holder's axis in the flange frame, shape (2, 3)."""
+    return np.array((scene.peg_in_flange.apply(np.array((0, 0, scene.peg_length))), (0, 0, 0)))
+
+
+def _add_tool(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Generator) -> None:
+    add_paint(spec, "peg", color, draw_texture(0.5 * rng.random() ** 2, rng), rng.random() ** 2)
+    peg = meshes.prism(scene.task.part.outline.points, 0, scene.peg_length)
+    add_mesh(spec, spec.body("peg"), PEG, tiled(peg, rng.uniform(0.03, 0.12), rng), "peg")
+    add_paint(spec, "holder", draw_color(rng), gloss=rng.random())
+    add_shape(
+        spec.body("tool"),
+        type=_GEOM.mjGEOM_CYLINDER,
+        fromto=holder_ends(scene).ravel(),
+        size=(scene.holder_radius, 0, 0),
+        material="holder",
+    )
+
+
+def _add_block(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Generator) -> None:
+    block, depth = spec.body("block"), scene.floor_depth
+    add_paint(spec, "block", color, draw_texture(0.6 * rng.random() ** 1.5, rng))
+    tile = rng.uniform(0.05, 0.2)
+    holes = {HOLE_WALLS: scene.opening, DECOY_WALLS: scene.decoy} if depth > 0 else {}
+    outlines = {name: hole.points for name, hole in holes.items() if hole is not None}
+    border = np.array(shapely.box(*scene.block_bounds).exterior.coords[:-1])
+    top = shapely.Polygon(border, list(outlines.values()))
+    add_mesh(spec, block, "block_top", tiled(meshes.face(top, 0), tile, rng), "block")
+    sides = meshes.walls(border, -scene.block_height, 0)
+    add_mesh(spec, block, "block_sides", tiled(sides, tile, rng), "block")
+    if not outlines:
+        return
+
+    # OpenGL does not dim the light that reaches into a hole, so that is painted on.
+    at_rim = rng.uniform(0.45, 0.95)
+    at_floor = at_rim * rng.uniform(0.3, 0.9)
+    add_paint(spec, "hole", color * at_rim, _fading(at_floor / at_rim))
+    for name, points in outlines.items():
+        inside = meshes.walls(points[::-1], -depth, 0)
+        inside = inside._replace(flat=0.1 - 0.8 * inside.corners[:, (2, 2)] / depth)
+        add_mesh(spec, block, name, inside, "hole")
+    if depth < scene.block_height:
+        floor_color = draw_color(rng) if scene.obstruction else color
+        add_paint(spec, "floor", floor_color * at_floor * rng.uniform(0.5, 1.0))
+        floors = shapely.MultiPolygon([shapely.Polygon(points) for points in outlines.values()])
+        floor = meshes.face(floors.buffer(0.001, join_style="bevel"), -depth)
+        add_mesh(spec, block, HOLE_FLOOR, floor, "floor")
+
+
+def _fading(end: float) -> Image:
+    """Return a texture that darkens from white to `end` down its rows."""
+    return np.linspace(np.full((4, 3), 255), 255 * end, 16).astype(np.uint8)
+
+
+def _add_table(
+    spec: mujoco.MjSpec, table: mujoco.MjsBody, color: Array, rng: np.random.Generator
+) -> None:
+    paint = add_paint(spec, "table", color, draw_texture(0.9 * rng.random(), rng))
+    half_width = FAR / 2
+    paint.texrepeat = np.full(2, half_width / rng.uniform(0.06, 0.3))
+    add_shape(
+        table,
+        type=_GEOM.mjGEOM_PLANE,
+        size=(half_width, half_width, 1),
+        quat=yaw_quaternion(rng.uniform(0, math.tau)),
+        material="table",
+    )
+
+
+def _add_camera(flange: mujoco.MjsBody, camera_in_flange: Pose) -> None:
+    lens, (right, down, forward) = PINHOLE, camera_in_flange.rotation.T
+    size = np.array((lens.width, lens.height))
+    axes = (*right, *-down)
+    flange.add_camera(
+        name=CAMERA,
+        pos=camera_in_flange.position,
+        xyaxes=axes,
+        resolution=size,
+        sensor_size=size * 1e-5,
+        focal_pixel=(lens.fx, lens.fy),
+        principal_pixel=(size - 1) / 2 - (lens.cx, lens.cy),
+    )
+    add_shape(
+        flange,
+        group=_CASE_GROUP,
+        type=_GEOM.mjGEOM_BOX,
+        size=CAMERA_HALF_SIZE,
+        pos=camera_in_flange.position - CAMERA_HALF_SIZE[2] * forward,
+        xyaxes=axes,
+        rgba=(0.7, 0.72, 0.75, 1),
+    )

@@ -1,0 +1,70 @@
+"""Triangles for flat faces and for the walls that rise from an outline."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from peg_sdk import Array
+
+_SMOOTH_BELOW = math.radians(16)
+"""Walls that meet at less than this stand for a curve, and are shaded as one."""
+
+
+class Mesh(NamedTuple):
+    """Three rows a triangle, anticlockwise from outside.
+
+    Attributes:
+        corners: Shape (n, 3).
+        normals: Shape (n, 3).
+        flat: Where each corner lies once the surface is laid flat, shape (n, 2), in metres.
+    """
+
+    corners: Array
+    normals: Array
+    flat: Array
+
+
+def join(*meshes: Mesh) -> Mesh:
+    """Return several meshes as one."""
+    return Mesh(*map(np.vstack, zip(*meshes, strict=True)))
+
+
+def face(region: shapely.Geometry, height: float, *, up: bool = True) -> Mesh:
+    """Cover a polygon, holes excepted, at z = `height`."""
+    triangles = shapely.constrained_delaunay_triangles(region)
+    triangles = shapely.orient_polygons(triangles, exterior_cw=not up)
+    flat = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
+    normals = np.tile((0.0, 0.0, 1.0 if up else -1.0), (len(flat), 1))
+    return Mesh(np.column_stack((flat, np.full(len(flat), height))), normals, flat)
+
+
+def walls(points: Array, low: float, high: float) -> Mesh:
+    """Raise walls that face out of an anticlockwise outline, or into a clockwise one."""
+    edges = np.roll(points, -1, axis=0) - points
+    lengths = np.hypot(*edges.T)
+    outward = np.column_stack((edges[:, 1], -edges[:, 0])) / lengths[:, None]
+
+    def blended(neighbour: Array) -> Array:
+        smooth = (outward * neighbour).sum(axis=1, keepdims=True) > math.cos(_SMOOTH_BELOW)
+        normal: Array = outward + smooth * neighbour
+        normal /= np.linalg.norm(normal, axis=1, keepdims=True)
+        return normal
+
+    is_end = np.array((0, 1, 1, 0, 1, 0))
+    z = np.tile((low, low, high, low, high, high), len(points))
+    xy = np.stack((points, np.roll(points, -1, axis=0)), axis=1)[:, is_end].reshape(-1, 2)
+    normals = np.stack([blended(np.roll(outward, by, axis=0)) for by in (1, -1)], axis=1)
+    along = (lengths.cumsum()[:, None] - lengths[:, None] * (1 - is_end)).ravel()
+    return Mesh(
+        np.column_stack((xy, z)),
+        np.column_stack((normals[:, is_end].reshape(-1, 2), np.zeros(len(z)))),
+        np.column_stack((along, z)),
+    )
+
+
+def prism(points: Array, low: float, high: float) -> Mesh:
+    """Return a closed solid over an anticlockwise outline."""
+    region = shapely.Polygon(points)
+    return join(walls(points, low, high), face(region, high), face(region, low, up=False))

@@ -1,0 +1,35 @@
+"""Scenes and poses for the tests of the twin's camera."""
+
+import numpy as np
+import pytest
+
+from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.scene import draw_scene
+from peg_mujoco.vision.backend import find_backend
+from peg_sdk import load_cell
+
+L_SHAPE = (
+    "part={shape: polygon, clearance_mm: 1, depth_mm: 20,"
+    " points_mm: [[0, 0], [30, 0], [30, 12], [12, 12], [12, 30], [0, 30]]}"
+)
+
+needs_opengl = pytest.mark.skipif(bool(find_backend().problem), reason="no OpenGL")
+RENDERERS = [pytest.param("opengl", marks=needs_opengl), "raycast"]
+
+
+def make_scene(*overrides, seed=0):
+    cell = load_cell("blind", overrides)
+    return draw_scene(cell.task, cell.mounts, cell.world.options, np.random.default_rng(seed))
+
+
+def joints_at(scene, tip_in_hole):
+    flange = scene.hole_in_base @ tip_in_hole @ scene.peg_in_flange.inverse()
+    return KINEMATICS.inverse(flange, scene.start_joints)
+
+
+def qpos_of(model, joints):
+    return np.append(joints, model.qpos0[6:])
+
+
+def hole_in_camera(scene, joints):
+    return (KINEMATICS.forward(joints) @ scene.camera_in_flange).inverse() @ scene.hole_in_base
