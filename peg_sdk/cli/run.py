@@ -10,6 +10,7 @@ from peg_sdk.cli.interrupts import Interrupts
 from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.cli.progress import Progress
+from peg_sdk.cli.recording import NoRecordOption, Recording, RecordOption
 
 STATUS_PERIOD_S = 0.1
 
@@ -22,16 +23,22 @@ def run(
     seed: SeedOption = 0,
     overrides: SetOption = None,
     as_json: JsonOption = False,
+    record: RecordOption = None,
+    no_record: NoRecordOption = False,
 ) -> None:
     """Insert the peg of a cell. A run ends seated and holding, or backed out of the hole."""
-    _move(cell_name, seed, overrides, as_json, _insert)
+    _move(cell_name, seed, overrides, as_json, _insert, Recording(record, no_record))
 
 
 def retract(
-    cell_name: CellArgument, overrides: SetOption = None, as_json: JsonOption = False
+    cell_name: CellArgument,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+    record: RecordOption = None,
+    no_record: NoRecordOption = False,
 ) -> None:
     """Withdraw along the hole's axis to the approach height. Release a seated part first."""
-    _move(cell_name, 0, overrides, as_json, _withdraw)
+    _move(cell_name, 0, overrides, as_json, _withdraw, Recording(record, no_record))
 
 
 def _insert(cell: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
@@ -45,25 +52,34 @@ def _withdraw(_: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
 
 
 def _move(
-    cell_name: str, seed: int, overrides: list[str] | None, as_json: bool, call: Call
+    cell_name: str,
+    seed: int,
+    overrides: list[str] | None,
+    as_json: bool,
+    call: Call,
+    recording: Recording,
 ) -> None:
     with Progress(cell_name) as progress:
         progress.update(status="loading")
         cell = Cell.from_file(cell_name, overrides or (), seed)
         cell.require_movable()
         progress.update(status="connecting")
-        report, status = _perform(cell, call, progress)
+        report, status = _perform(cell, call, progress, recording)
     if as_json:
-        print_json(report)
+        print_json(report | recording.fields | recording.report())
     else:
-        _print(report)
+        _print(report | recording.fields)
+        for page in recording.report().values():
+            say(f"report: {page}")
     raise typer.Exit(status)
 
 
-def _perform(cell: Cell, call: Call, progress: Progress) -> tuple[Report, int]:
-    """Open the cell, make the call and close the cell; return what to print, and the exit status."""
-    with cell:
-        skill = InsertionSkill(cell, listeners=[_LiveStatus(progress)])
+def _perform(
+    cell: Cell, call: Call, progress: Progress, recording: Recording
+) -> tuple[Report, int]:
+    """Open the cell, make the call and close it; return what to print, and the exit status."""
+    with cell, recording.listeners(cell) as listeners:
+        skill = InsertionSkill(cell, listeners=[*listeners, _LiveStatus(progress)])
         with Interrupts(skill.cancel) as interrupts:
             try:
                 result, extras = call(cell, skill)
@@ -112,8 +128,7 @@ def _print(report: Report) -> None:
     if truth := report.get("truth"):
         seated = "seated" if truth["seated"] else "not seated"
         rows.append(("simulated truth", f"{seated}, peak force {truth['peak_force_n']:.1f} N"))
-    if "renderer" in report:
-        rows.append(("renderer", report["renderer"]))
+    rows += [(key, report[key]) for key in ("renderer", "log") if key in report]
     print_table(rows, indent="  ")
 
 

@@ -1,0 +1,64 @@
+"""Finding what to report on, and writing the page."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from peg_sdk.errors import InputError
+from peg_sdk.records.log.reader import RunLog
+
+SIGNATURE = b'<meta name="generator" content="peg-sdk">'
+
+
+def write_report(source: Path | str, out: Path | str | None = None) -> Path:
+    """Write one HTML page that needs no other file and no network; return its path.
+
+    Args:
+        source: A run log, a benchmark's JSON file, or a folder, whose newest such file is taken.
+        out: Where to write; by default beside the source, ending in `.html`. Only an earlier
+            report is ever replaced.
+
+    Raises:
+        InputError: There is nothing to report on, or the page cannot be written there.
+    """
+    source = _newest(Path(source).expanduser())
+    out = source.with_suffix(".html") if out is None else Path(out).expanduser()
+    try:
+        if out.exists():
+            with out.open("rb") as earlier:
+                if SIGNATURE not in earlier.read(1024):
+                    raise InputError(f"{out} exists and is not a report; choose another with --out")
+        page = _render(source)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror}") from error
+    return out
+
+
+def _newest(source: Path) -> Path:
+    if source.is_file():
+        return source
+    if not source.is_dir():
+        raise InputError(f"there is no file or folder {source}")
+    files = list(source.glob("*.mcap")) or list(source.glob("*.json"))
+    if not files:
+        raise InputError(
+            f"{source} holds no run log (.mcap) or benchmark (.json); `peg-skill run --record` "
+            "and `peg-skill bench --out` write them"
+        )
+    return max(files, key=lambda file: file.stat().st_mtime_ns)
+
+
+def _render(source: Path) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    log = RunLog(source)
+    from peg_sdk.records.report.run import describe_run  # Matplotlib is slow to load.
+
+    return templates.get_template("run.html").render(describe_run(log), name=source.name)

@@ -1,0 +1,69 @@
+"""A recorded call as arrays, in the believed hole's frame."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.geometry.rotation import Array, norm, rotation_from_vector
+from peg_sdk.records.log.reader import RecordedCall
+
+
+class Trace(NamedTuple):
+    """One row for each control period. Lengths are in millimetres, as the report shows them.
+
+    Attributes:
+        opening_mm: The believed opening's corners, shape (n, 2).
+    """
+
+    time_s: Array
+    phase: NDArray[np.str_]
+    force_n: Array
+    torque_nm: Array
+    tip_mm: Array
+    setpoint_mm: Array
+    late_s: Array
+    opening_mm: Array
+
+    @classmethod
+    def of(cls, call: RecordedCall) -> Self:
+        """Decode a call's ticks."""
+        ticks, head = call.messages("/tick"), call.message_at("/call", 0)
+        base_in_hole = pose_of(head["hole_in_base"]).inverse()
+        # A tick's own message comes last, so a log cut short may hold one pose more.
+        tip, setpoint = (
+            _rows([each["pose"]["position"] for each in call.messages(topic)[: len(ticks)]])
+            for topic in ("/tip", "/setpoint")
+        )
+        return cls(
+            time_s=np.array(call.times_s("/tick")),
+            phase=np.array([tick["phase"] for tick in ticks]),
+            force_n=_rows([tick["force_n"] for tick in ticks]),
+            torque_nm=_rows([tick["torque_nm"] for tick in ticks]),
+            tip_mm=1e3 * base_in_hole.apply(tip),
+            setpoint_mm=1e3 * base_in_hole.apply(setpoint),
+            late_s=np.array([tick["late_s"] for tick in ticks]),
+            opening_mm=1e3 * _rows(head["opening_m"], "xy"),
+        )
+
+    def spans(self) -> list[tuple[str, slice]]:
+        """Return each stretch of one phase, with its rows and the first row of the next."""
+        starts = [0, *(np.flatnonzero(self.phase[1:] != self.phase[:-1]) + 1).tolist()]
+        ends = [*starts[1:], len(self.phase)]
+        return [
+            (str(self.phase[start]), slice(start, end + 1))
+            for start, end in zip(starts, ends, strict=True)
+        ]
+
+
+def pose_of(message: dict[str, Any]) -> Pose:
+    """Decode a position and a quaternion."""
+    position, axis = _rows([message["position"], message["orientation"]])
+    sine = norm(axis)
+    angle = 2 * np.arctan2(sine, message["orientation"]["w"])
+    return Pose(position, rotation_from_vector(axis * (angle / sine if sine else 0.0)))
+
+
+def _rows(vectors: list[dict[str, float]], axes: str = "xyz") -> Array:
+    return np.array([[each[axis] for axis in axes] for each in vectors]).reshape(-1, len(axes))
