@@ -23,6 +23,7 @@ class Document:
     Attributes:
         root: The top-level section, without `format`.
         problems: Faults found so far; `build` raises them together with its own.
+        valid: After `build`, even one that failed, each value without a fault by its dotted key.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Document:
         parser = Parser(name, folder)
         self.root = parser.parse(text)
         self.problems = parser.problems
+        self.valid: dict[str, Any] = {}
         if not isinstance(self.root.value, dict):
             message = f"expected lines of `key: value`, found {shown(self.root)}"
             raise DocumentError([Problem(name, "", message)])
@@ -81,13 +83,14 @@ class Document:
         reader = Reader(registry or installed_plugins(), kinds or {})
         settings: Settings = reader.section(self.root, cls, "")
         self.problems += reader.problems
+        self.valid = reader.valid
         self.raise_problems()
         return settings
 
     def raise_problems(self) -> None:
         """Raise the faults noted so far, if there are any."""
         if self.problems:
-            raise DocumentError(list(dict.fromkeys(self.problems)))
+            raise DocumentError(sorted(dict.fromkeys(self.problems), key=_reading_order))
 
     def _override(self, override: str) -> None:
         where = f"--set {override if len(override) <= 60 else override[:60] + '...'}"
@@ -107,7 +110,7 @@ class Document:
         children = dict(self.root.children)
         version = children.pop("format", None)
         self.root = evolve(self.root, value=children)
-        if version is None or version.value == FORMAT:
+        if version is None or version.value in (FORMAT, str(FORMAT)):
             return
         message = f"expected {FORMAT}, found {shown(version)}"
         if isinstance(version.value, int) and version.value > FORMAT:
@@ -127,3 +130,12 @@ def read_document(
 ) -> Settings:
     """Read a file into an attrs class in one call; see `Document`."""
     return Document.from_file(path, overrides).build(cls, kinds=kinds, registry=registry)
+
+
+def _reading_order(problem: Problem) -> tuple[bool, int]:
+    line = problem.where.rpartition(":")[2]
+    return (
+        (True, 0)
+        if problem.where.startswith("--set")
+        else (False, int(line) if line.isdecimal() else 0)
+    )

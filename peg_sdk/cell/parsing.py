@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, SequenceNode, YAMLError
+from ruamel.yaml import YAML, MappingNode, SequenceNode
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from peg_sdk.cell.entry import DocumentError, Entry, Problem
 
@@ -11,6 +14,8 @@ MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 5000
 """Counted with every alias written out."""
+
+_TOO_DEEP = f"nests deeper than the limit of {MAX_DEPTH}"
 
 
 def read_text(path: Path) -> bytes:
@@ -34,6 +39,7 @@ class Parser:
         self.problems: list[Problem] = []
         self._name, self._folder, self._numbered = name, folder, numbered
         self._yaml = YAML(typ="safe", pure=True)
+        self._yaml.max_depth = MAX_DEPTH + 1
         self._values = 0
 
     def parse(self, text: bytes | str) -> Entry:
@@ -49,19 +55,21 @@ class Parser:
             if node is None:
                 return Entry(None, self._name, self._folder)
             return self._entry(node, (), node.start_mark)
-        except RecursionError:
-            raise self._refusal(None, f"nests deeper than the limit of {MAX_DEPTH}") from None
+        except MaxDepthExceededError as error:
+            raise self._refusal(error.problem_mark, _TOO_DEEP) from None
+        except ReaderError as error:
+            message = f"is not plain text near byte {error.position}; save it as UTF-8"
+            raise self._refusal(None, message) from None
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
-            problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-            raise self._refusal(mark, f"is not valid YAML: {problem}") from None
+            raise self._refusal(mark, f"is not valid YAML: {_explain(error, text)}") from None
 
     def _entry(self, node: Any, keys: tuple[str, ...], mark: Any) -> Entry:
         self._values += 1
         if self._values > MAX_VALUES:
             raise self._refusal(mark, f"has more than the limit of {MAX_VALUES} values")
         if len(keys) > MAX_DEPTH:
-            raise self._refusal(mark, f"nests deeper than the limit of {MAX_DEPTH}")
+            raise self._refusal(mark, _TOO_DEEP)
         where = self._where(mark)
         if isinstance(node, MappingNode):
             return Entry(self._mapping(node, keys), where, self._folder)
@@ -95,3 +103,18 @@ class Parser:
 
     def _refusal(self, mark: Any, message: str) -> DocumentError:
         return DocumentError([Problem(self._where(mark), "", message)])
+
+
+def _explain(error: Any, text: bytes | str) -> str:
+    problem: str = getattr(error, "problem", None) or str(error).splitlines()[0]
+    if "'\\t'" in problem:
+        return "it has a tab; indent and separate with spaces"
+    if "\N{NO-BREAK SPACE}" in (text if isinstance(text, str) else text.decode(errors="replace")):
+        return f"{problem}; replace its no-break spaces, which pasting brings, with plain ones"
+    if (
+        (start := getattr(error, "context_mark", None))
+        and error.context
+        and start.line != error.problem_mark.line
+    ):
+        return f"{problem}, {error.context} that begins on line {start.line + 1}"
+    return problem

@@ -32,13 +32,13 @@ class Reader:
 
     Attributes:
         problems: The faults so far.
-        sections: The valid values so far, by dotted key.
+        valid: The valid values so far, by dotted key.
     """
 
     def __init__(self, registry: Registry, kinds: Mapping[str, str]) -> None:
         """Take the kind of plugin that each `Choice` picks, where that is not its key."""
         self.problems: list[Problem] = []
-        self.sections: dict[str, Any] = {}
+        self.valid: dict[str, Any] = {}
         self._registry, self._kinds = registry, kinds
 
     def section(self, entry: Entry, cls: type, key: str, default: Any = None) -> Any:
@@ -53,7 +53,9 @@ class Reader:
                 value = self._value(
                     child, field.annotation, field.info, join(key, name), field.default
                 )
-                arguments[field.argument] = self.sections[join(key, name)] = value
+                arguments[field.argument] = value
+                if value is not INVALID:
+                    self.valid[join(key, name)] = value
             else:
                 hint = suggest(name, fields)
                 hints += hint
@@ -85,9 +87,7 @@ class Reader:
         noted = len(self.problems)
         for member in candidates:
             value = self._single(entry, member, info, key, default)
-            if len(candidates) == 1:
-                return value
-            if len(self.problems) == noted:
+            if len(candidates) == 1 or len(self.problems) == noted:
                 return value
             faults = self.problems[noted:]
             del self.problems[noted:]

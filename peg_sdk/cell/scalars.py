@@ -1,8 +1,11 @@
 """Read one number, word or path."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from attrs import evolve
 
 from peg_sdk.cell.annotations import choices, describe
 from peg_sdk.cell.entry import Entry
@@ -21,12 +24,16 @@ def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
     Raises:
         ValueError: It is of the wrong type or implausible. The message is for the user.
     """
+    if annotation in (int, float) and isinstance(entry.value, str):
+        with suppress(ValueError):  # Programs that write YAML or JSON often quote numbers.
+            entry = evolve(entry, value=float(entry.value))
     value = entry.value
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     is_scalar = not isinstance(value, dict | list | None)
     if is_scalar and (valid := choices(annotation)):
         for choice, result in valid.items():
-            if choice == value and isinstance(choice, bool) == isinstance(value, bool):
+            is_same = choice == value and isinstance(choice, bool) == isinstance(value, bool)
+            if is_same or str(choice).lower() == entry.text.lower():
                 return result
         raise ValueError(f"{shown(entry)} is no choice; {suggest(entry.text, map(str, valid))}")
     if annotation is bool and isinstance(value, bool):
@@ -34,7 +41,10 @@ def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
     if annotation is str and is_scalar:
         return entry.text
     if annotation is Path and is_scalar and entry.text:
-        return (entry.folder / Path(entry.text).expanduser()).absolute()
+        try:
+            return (entry.folder / Path(entry.text).expanduser()).absolute()
+        except RuntimeError:
+            raise ValueError(f"{shown(entry)} starts in no user's home folder") from None
     if annotation in (int, float) and is_number:
         _check_range(entry, info)
         if annotation is float:

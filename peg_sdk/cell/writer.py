@@ -8,7 +8,8 @@ from typing import Any
 
 import attrs
 import numpy as np
-from ruamel.yaml import YAML, SafeRepresenter
+from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
 
 from peg_sdk.cell.annotations import fields_of
 from peg_sdk.cell.document import FORMAT

@@ -10,7 +10,16 @@ from contextvars import ContextVar
 from itertools import zip_longest
 from typing import Any, TextIO
 
-_json_stream: ContextVar[TextIO | None] = ContextVar("json_stream", default=None)
+from attrs import define
+
+
+@define
+class _JsonOutput:
+    stream: TextIO
+    is_written: bool = False
+
+
+_json_output: ContextVar[_JsonOutput | None] = ContextVar("json_output", default=None)
 
 
 def printable(text: object) -> str:
@@ -33,8 +42,11 @@ def warn(text: object) -> None:
 
 
 def print_json(fields: Mapping[str, Any]) -> None:
-    """Print the command's one JSON object on stdout."""
-    print(json.dumps(fields), file=_json_stream.get() or sys.stdout, flush=True)
+    """Print the command's one JSON object on stdout. Under `--json`, any after it is dropped."""
+    output = _json_output.get() or _JsonOutput(sys.stdout)
+    if not output.is_written:
+        print(json.dumps(fields), file=output.stream, flush=True)
+        output.is_written = True
 
 
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
@@ -55,6 +67,6 @@ def stdout_for_json_only() -> Iterator[None]:
             stream = stack.enter_context(os.fdopen(os.dup(1), "w"))
             os.dup2(2, 1)
             stack.callback(os.dup2, stream.fileno(), 1)
-        stack.callback(_json_stream.reset, _json_stream.set(stream))
+        stack.callback(_json_output.reset, _json_output.set(_JsonOutput(stream)))
         stack.enter_context(redirect_stdout(sys.stderr))
         yield

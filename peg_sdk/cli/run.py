@@ -11,6 +11,7 @@ from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.cli.progress import Progress
 from peg_sdk.cli.recording import NoRecordOption, Recording, RecordOption
+from peg_sdk.cli.watching import VideoOption, ViewOption, Watching
 
 STATUS_PERIOD_S = 0.1
 
@@ -25,9 +26,12 @@ def run(
     as_json: JsonOption = False,
     record: RecordOption = None,
     no_record: NoRecordOption = False,
+    video: VideoOption = None,
+    view: ViewOption = False,
 ) -> None:
     """Insert the peg of a cell. A run ends seated and holding, or backed out of the hole."""
-    _move(cell_name, seed, overrides, as_json, _insert, Recording(record, no_record))
+    recording, watching = Recording(record, no_record), Watching(video, view)
+    _move(cell_name, seed, overrides, as_json, _insert, recording, watching)
 
 
 def retract(
@@ -38,7 +42,7 @@ def retract(
     no_record: NoRecordOption = False,
 ) -> None:
     """Withdraw along the hole's axis to the approach height. Release a seated part first."""
-    _move(cell_name, 0, overrides, as_json, _withdraw, Recording(record, no_record))
+    _move(cell_name, 0, overrides, as_json, _withdraw, Recording(record, no_record), Watching())
 
 
 def _insert(cell: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
@@ -58,13 +62,15 @@ def _move(
     as_json: bool,
     call: Call,
     recording: Recording,
+    watching: Watching,
 ) -> None:
     with Progress(cell_name) as progress:
         progress.update(status="loading")
         cell = Cell.from_file(cell_name, overrides or (), seed)
         cell.require_movable()
+        watching.check(cell)
         progress.update(status="connecting")
-        report, status = _perform(cell, call, progress, recording)
+        report, status = _perform(cell, call, progress, recording, watching)
     if as_json:
         print_json(report | recording.fields | recording.report())
     else:
@@ -75,11 +81,11 @@ def _move(
 
 
 def _perform(
-    cell: Cell, call: Call, progress: Progress, recording: Recording
+    cell: Cell, call: Call, progress: Progress, recording: Recording, watching: Watching
 ) -> tuple[Report, int]:
     """Open the cell, make the call and close it; return what to print, and the exit status."""
-    with cell, recording.listeners(cell) as listeners:
-        skill = InsertionSkill(cell, listeners=[*listeners, _LiveStatus(progress)])
+    with cell, recording.listeners(cell) as listeners, watching.listeners(cell) as watchers:
+        skill = InsertionSkill(cell, listeners=[*listeners, *watchers, _LiveStatus(progress)])
         with Interrupts(skill.cancel) as interrupts:
             try:
                 result, extras = call(cell, skill)

@@ -23,6 +23,8 @@ def validate(
     registry = installed_plugins()
     settings = load_cell(cell, overrides or ())
     lacking = reasons_not_to_move(settings, registry)
+    if settings.tool and not settings.locator and (problem := settings.task.why_too_shallow()):
+        lacking.append(problem)
     for kind, choice in choices_of(settings).items():
         lacking += missing_needs(registry.component(kind, choice.type))
     if as_json:
