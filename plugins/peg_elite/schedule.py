@@ -7,7 +7,7 @@ from peg_elite.options import SLACK_PERIODS
 from peg_elite.protocol import ArmError, joint_gap
 from peg_sdk import ArmTiming, Joints
 
-_SAME = 1e-7
+_SAME = math.radians(0.003)  # Encoder noise: 0.03 mm at the flange.
 _LAG_MARGIN_S = 0.1
 _FOLLOWING_TOLERANCE = math.radians(0.02)
 _STRIKES = 3

@@ -10,6 +10,7 @@ from peg_elite.options import EliteOptions
 from peg_elite.plugin import peg_components
 from peg_elite.protocol import ArmError, calibrated_kinematics
 from peg_sdk import DeviceError, InputError, Pose, SettingError, StateError
+from peg_sdk.testing import check_arm
 from tests.peg_elite.rig import (
     EC616_FLANGE,
     EC616_JOINTS_DEG,
@@ -163,3 +164,8 @@ def test_bad_options_are_explained(options, message):
 
 def test_errors_cross_processes():
     assert str(pickle.loads(pickle.dumps(ArmError("gone")))) == "arm: gone"
+
+
+@pytest.mark.realtime
+def test_the_driver_conforms_to_the_arm_interface(rig):
+    assert check_arm(rig.driver(), allow_motion=True)["lag_ms"] > 150

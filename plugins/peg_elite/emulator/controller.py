@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from peg_elite.emulator.faults import Fault
 from peg_elite.emulator.ideal_arm import HOME
@@ -25,6 +27,7 @@ class Controller:
 
     def __init__(self, arm: Arm, switches: Switches, now_s: float) -> None:
         self.switches, self.now_s, self._arm = switches, now_s, arm
+        self._period_s, self._lead_s = arm.timing
         own = arm.kinematics
         if not isinstance(own, OffsetWristKinematics):
             own = OffsetWristKinematics.ec66()
@@ -68,7 +71,8 @@ class Controller:
 
     def disable(self) -> None:
         """Turn the servos off, which ends all motion at once."""
-        self.motion, self.servos_on, self._target = None, False, self._smoothed
+        self.end_motion()
+        self.servos_on, self._target = False, self._smoothed
 
     def raise_alarm(self, code: str) -> None:
         """Halt and close the brakes."""
@@ -98,33 +102,50 @@ class Controller:
         self.estop = self.collision = self.alarm = self.ignores_stop = False
         self.mode = Mode.REMOTE
 
+    def end_motion(self) -> None:
+        """Drop every pending point, those that the arm already holds too."""
+        if self.motion is not None and self._lead_s:
+            self._arm.stop()
+            self._arm.start()
+            self.measure()
+            self._target = self._smoothed = self.joints
+        self.motion = None
+
     def tick(self, now_s: float) -> None:
-        """Give the arm its next set-point and read it."""
-        self.now_s = now_s
-        self._advance()
+        """Give the arm the set-point that it is to act on once its own delay has passed."""
+        self._advance(now_s)
         smoothing_s = self.switches.smoothing
-        fraction = -math.expm1(-self._arm.timing.period_s / smoothing_s) if smoothing_s else 1.0
+        fraction = -math.expm1(-self._period_s / smoothing_s) if smoothing_s else 1.0
         self._smoothed = blend(self._smoothed, self._target, fraction)
-        try:
+        with self._alarm_on_error():
             self._arm.command(self.kinematics.forward(self._smoothed))
+
+    def measure(self) -> None:
+        """Read the arm."""
+        with self._alarm_on_error():
             self.flange = self._arm.read().flange_in_base
             self.joints = self.kinematics.inverse(self.flange, self.joints)
+
+    @contextmanager
+    def _alarm_on_error(self) -> Iterator[None]:
+        try:
+            yield
         except PegError as error:
             if not self.alarm:
-                self._smoothed = self.joints
+                self.motion, self._smoothed = None, self.joints
                 self.raise_alarm(str(error))
 
-    def _advance(self) -> None:
+    def _advance(self, now_s: float) -> None:
         motion = self.motion
         if isinstance(motion, JointMove):
-            if motion.end_s < self.now_s - 2 * self._arm.timing.period_s:
+            if motion.end_s + self._lead_s + 2 * self._period_s < now_s:
                 self.motion = None
-            self._target = motion.take(self.now_s)
+            self._target = motion.take(now_s)
         elif motion is not None:
-            was_dry = motion.dry
-            if point := motion.take(self.now_s):
+            was_dry, lead_s = motion.dry, min(self._lead_s, motion.lookahead_s / 2)
+            if point := motion.take(now_s + lead_s):
                 self._target = point
-                self.queue_depths.append(len(motion.points))
+                self.queue_depths.append(len(motion.points) + round(lead_s / motion.period_s))
                 self.underruns += was_dry
             if motion.dry and self.switches.empty_queue == "alarm":
                 self.raise_alarm(QUEUE_ALARM)

@@ -136,7 +136,7 @@ class Methods:
 
     def _stop(self, _: Params) -> None:
         if not self._controller.ignores_stop:
-            self._controller.motion = None
+            self._controller.end_motion()
 
     def _open_stream(self, params: Params) -> None:
         controller = self._at_rest()

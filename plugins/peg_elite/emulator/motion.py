@@ -18,22 +18,22 @@ class PointQueue:
         self.points: deque[Joints] = deque()
         self.dry = False
         slowing = 100 / switches.speed_override if switches.override_slows_stream else 1
-        self._period_s = period_s * slowing
-        self._lookahead_s = lookahead_s + switches.extra_delay
+        self.period_s = period_s * slowing
+        self.lookahead_s = lookahead_s + switches.extra_delay
         self._waits_again = switches.empty_queue == "wait_again"
-        self._next_s = now_s + self._lookahead_s if switches.wait_from == "init" else None
+        self._next_s = now_s + self.lookahead_s if switches.wait_from == "init" else None
 
     def put(self, joints: Joints, now_s: float) -> None:
         """Append a point."""
         if self._next_s is None:
-            self._next_s = now_s + self._lookahead_s
+            self._next_s = now_s + self.lookahead_s
         self.points.append(joints)
 
     def take(self, now_s: float) -> Joints | None:
         """Return the last of the points that have fallen due, if any."""
         point = None
         while self._next_s is not None and self._next_s <= now_s:
-            self._next_s += self._period_s
+            self._next_s += self.period_s
             self.dry = not self.points
             if self.points:
                 point = self.points.popleft()

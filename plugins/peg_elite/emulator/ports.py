@@ -114,7 +114,7 @@ class Ports:
         if self._client is not None:
             self._client.close()
             if self._switches.disconnect == "clear":
-                self._controller.motion = None
+                self._controller.end_motion()
         self._client, self._received, self._last_result = None, b"", b""
         self._outbox.clear()
 

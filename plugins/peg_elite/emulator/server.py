@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from statistics import median_low
 from typing import Any, Self
 
 from peg_elite.emulator.controller import Controller
@@ -19,10 +20,13 @@ from peg_sdk import Arm, Context, Emulator, InputError, StateError
 
 _FRAME_PERIOD_S = 0.008
 _LOOKAHEAD_MS = 200
+_PUT = "tt_put_servo_joint_to_buf"
 
 
 class EliteEmulator(Emulator[Arm]):
-    """Serves an arm as an EC controller would. That arm's own delay adds to the lookahead.
+    """Serves an arm as an EC controller would.
+
+    That arm's own delay makes up as much as half of the lookahead: it gets each point early.
 
     Attributes:
         arm: The arm being served.
@@ -99,6 +103,18 @@ class EliteEmulator(Emulator[Arm]):
         """How often a stream went on after its queue had run dry."""
         return self._controller.underruns
 
+    def report(self) -> dict[str, Any]:
+        """Return counts that show how the client has streamed and stopped so far."""
+        requests, depths = self.requests, self.queue_depths
+        last_stop = max((i for i, name in enumerate(requests) if name == "stop"), default=None)
+        return {
+            "points": requests.count(_PUT),
+            "stops": requests.count("stop"),
+            "points_after_stop": 0 if last_stop is None else requests[last_stop:].count(_PUT),
+            "underruns": self.underruns,
+            "queue_depth": [min(depths), median_low(depths), max(depths)] if depths else None,
+        }
+
     def _on_thread(self, job: Callable[[], None]) -> None:
         if self._thread is None:
             raise StateError("the emulator is not serving; call serve() first")
@@ -139,11 +155,11 @@ class EliteEmulator(Emulator[Arm]):
             ready = self._ports.wait(min(tick_s, frame_s))
             controller.now_s = now_s = time.monotonic()
             self._ports.serve(ready)
-            if now_s >= tick_s:
-                tick_s += (now_s - tick_s) // period_s * period_s  # Skip ticks missed in a stall.
+            while now_s >= tick_s:
                 controller.tick(tick_s)
                 tick_s += period_s
             if now_s >= frame_s:
+                controller.measure()
                 self._send_frame()
                 frame_s += ((now_s - frame_s) // _FRAME_PERIOD_S + 1) * _FRAME_PERIOD_S
             while not self._jobs.empty():
