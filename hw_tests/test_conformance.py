@@ -64,7 +64,6 @@ def test_compliance_suits_this_arm_and_tool(cell, measure):
     contact = ContactModel(
         cell.arm.timing,
         present(settings.tool, "tool section").stiffness,
-        settings.part.outline.radius,
         settings.safety.max_speed,
     )
     controller = present(cell.compliance, "compliance controller")

@@ -10,7 +10,7 @@ from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
 from peg_sdk.testing.requirements import Measurements, require, require_array, require_instance
 
-CONTACT = ContactModel(ArmTiming(0.008, 0.016), stiffness=(1e4, 4e4), radius=0.02, max_speed=0.025)
+CONTACT = ContactModel(ArmTiming(0.008, 0.016), stiffness=(1e4, 4e4), max_speed=0.025)
 REFERENCE_N = 5.0
 PRESSING = np.array((0, 0, REFERENCE_N, 0, 0, 0))
 PRESS_S = 15.0
