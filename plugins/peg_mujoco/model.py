@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import mujoco
 import numpy as np
 
+from peg_mujoco.contact import IMPEDANCE, LOOKAHEAD, STEP_S, TIME_CONSTANT_S
 from peg_mujoco.convex import convex_prisms
 from peg_mujoco.ec66 import LINK_RADII, LINKS
 from peg_mujoco.scene import Scene
@@ -29,8 +30,6 @@ PEG_CONTACTS = slice(6, 10)
 SERVO_GAIN = 1e8
 """In N·m/rad: 50 N at full reach bends the arm itself by under a micron."""
 DAMPING_RATIO = 0.3
-CONTACT_SOLREF = (0.004, 1.0)
-CONTACT_SOLIMP = (0.98, 0.98, 0.001, 0.5, 2.0)
 CAMERA_HALF_SIZE = (0.062, 0.0145, 0.013)
 """A D455's housing, which lies behind the optical frame."""
 
@@ -58,7 +57,7 @@ def build_model(
     if released_at is None:
         peg = tool.add_body(name="peg", **_placed(scene.peg_in_flange))
         for solid in convex_prisms(scene.task.part.outline.points, [], scene.peg_length):
-            _add_solid(spec, peg, solid, _MOVING)
+            _add_solid(spec, peg, solid, _MOVING).margin = LOOKAHEAD
     else:
         spec.worldbody.add_body(name="peg", **_placed(released_at))
     _add_block(spec, scene)
@@ -81,6 +80,7 @@ def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
     option = spec.option
     # Only this integrator is implicit in position, which such stiff servos and springs need.
     option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
+    option.timestep = STEP_S
     option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     option.gravity = scene.mounts.gravity_in_base
     option.ccd_tolerance = 1e-9
@@ -152,7 +152,7 @@ def _add_block(spec: mujoco.MjSpec, scene: Scene) -> None:
             _add_solid(spec, block, solid, _FIXED)
     if scene.floor_depth < scene.block_height:
         low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, -scene.floor_depth)))
-        floor = {"pos": (low + high) / 2, "size": (high - low) / 2}
+        floor = {"pos": (low + high) / 2, "size": (high - low) / 2, "margin": LOOKAHEAD}
         block.add_geom(type=_GEOM.mjGEOM_BOX, **floor, **_collider(_FIXED))
 
 
@@ -170,13 +170,14 @@ def _add_sensors(spec: mujoco.MjSpec) -> None:
 
 def _add_solid(
     spec: mujoco.MjSpec, body: mujoco.MjsBody, vertices: Array, side: dict[str, int]
-) -> None:
+) -> mujoco.MjsGeom:
     mesh = spec.add_mesh(name=f"solid{len(spec.meshes)}", uservert=vertices.ravel())
-    body.add_geom(type=_GEOM.mjGEOM_MESH, meshname=mesh.name, **_collider(side))
+    return body.add_geom(type=_GEOM.mjGEOM_MESH, meshname=mesh.name, **_collider(side))
 
 
 def _collider(side: dict[str, int]) -> dict[str, Any]:
-    return {"group": COLLISION_GROUP, "solref": CONTACT_SOLREF, "solimp": CONTACT_SOLIMP, **side}
+    softness = {"solref": (TIME_CONSTANT_S, 1), "solimp": (IMPEDANCE, IMPEDANCE, 0.001, 0.5, 2)}
+    return {"group": COLLISION_GROUP, **softness, **side}
 
 
 def _set_inertia(body: mujoco.MjsBody, mass: float, center: Array, gyration: float) -> None:

@@ -5,17 +5,13 @@ import math
 import mujoco
 import numpy as np
 
-from peg_mujoco.model import ARM, CONTACT_SOLIMP, CONTACT_SOLREF, FLANGE_LOAD, PEG_CONTACTS
+from peg_mujoco.contact import LOOKAHEAD, STEP_S, correct_contacts
+from peg_mujoco.model import ARM, COLLISION_GROUP, FLANGE_LOAD, PEG_CONTACTS
 from peg_mujoco.options import PERIOD_S
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose
 
-STEPS = 2
-LANDING_STEPS = 8
-"""Steps in a period in which the peg may land, so that it cannot sink far before it is noticed."""
-
-_LANDING_TRAVEL = 2e-5
-_TILT_ALLOWANCE = 2e-4
+_STEPS = round(PERIOD_S / STEP_S)
 
 
 class Physics:
@@ -31,24 +27,26 @@ class Physics:
         self.model, self.data = model, mujoco.MjData(model)
         self.load: Array = np.zeros(6)
         self.peak_force, self.stray_contact = 0.0, False
-        self._scene = scene
+        self._friction = scene.friction
         # Views, since looking a field up costs as much as a tenth of a step.
-        self._option, self._ctrl = model.opt, self.data.ctrl
+        self._ctrl = self.data.ctrl
         self._sensed_load = self.data.sensordata[FLANGE_LOAD]
         self._peg_contacts = self.data.sensordata[PEG_CONTACTS]
         self._tip = self.data.body("peg").xpos
         self._axis = scene.hole_in_base.rotation[:, 2].copy()
         self._rim = float(self._axis @ scene.hole_in_base.position)
-        self._height = math.inf
+        on_peg = model.geom_bodyid == model.body("peg").id
+        self._peg_solids = on_peg & (model.geom_group == COLLISION_GROUP)
+        self._inside = False
 
     def settle(self, qpos: Array) -> None:
         """Put the joints at `qpos`, at rest."""
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[:] = qpos
         self._ctrl[:] = qpos[ARM]
-        mujoco.mj_forward(self.model, self.data)
+        self._step()  # For the sensor's first reading.
+        self.data.qpos[:], self.data.qvel[:] = qpos, 0.0
         self.load = self._sensed_load.copy()
-        self._height = float(self._axis.dot(self._tip)) - self._rim
 
     def take_over(self, other: "Physics") -> None:
         """Carry on from another model's joints, servo targets and record."""
@@ -58,47 +56,34 @@ class Physics:
 
     def advance(self, move: Array) -> None:
         """Run one period, in which the servos' targets move evenly by `move` radians."""
-        model, data = self.model, self.data
-        steps = LANDING_STEPS if self._may_land() else STEPS
-        self._option.timestep = step_s = PERIOD_S / steps
-        stride, load = move / steps, np.zeros(6)
-        for _ in range(steps):
+        self._look_ahead_unless_inside()
+        stride, load = move / _STEPS, np.zeros(6)
+        for _ in range(_STEPS):
             self._ctrl += stride
-            mujoco.mj_step1(model, data)
-            contacts = data.ncon
-            if contacts:
-                self._keep_sliding_contacts_closed(step_s)
-            mujoco.mj_step2(model, data)
-            load += self._sensed_load
-            if contacts:
+            if contacts := self._step():
                 on_peg, *force = self._peg_contacts.tolist()
                 self.peak_force = max(self.peak_force, math.hypot(*force))
                 self.stray_contact |= contacts > on_peg
-        self.load = load / steps
+            load += self._sensed_load
+        self.load = load / _STEPS
 
     def peg_in_base(self) -> Pose:
         """Return the true tip frame."""
         mujoco.mj_kinematics(self.model, self.data)
         return Pose(self._tip, self.data.body("peg").xmat.reshape(3, 3))
 
-    def _may_land(self) -> bool:
-        height = float(self._axis.dot(self._tip)) - self._rim
-        travel, self._height = self._height - height, height
-        if travel < _LANDING_TRAVEL:
-            return False
-        reach = 2 * travel + _TILT_ALLOWANCE
-        return 0 < height < reach or 0 < height + self._scene.floor_depth < reach
+    def _step(self) -> int:
+        """Take one step; return how many contacts it had."""
+        mujoco.mj_step1(self.model, self.data)
+        contacts: int = self.data.ncon
+        if contacts:
+            correct_contacts(self.data, self._friction, self._axis)
+        mujoco.mj_step2(self.model, self.data)
+        return contacts
 
-    def _keep_sliding_contacts_closed(self, step_s: float) -> None:
-        """Make friction follow Coulomb's law, by De Saxcé's correction.
-
-        MuJoCo's convex friction model lifts a sliding contact in proportion to its speed. On a
-        hard surface the peg then hops, and the force chatters between zero and twice its mean.
-        Here each normal's reference is lowered by just that lift: friction x the tangential
-        reference acceleration, turned into a distance through the normal's own spring.
-        """
-        time_constant, impedance = CONTACT_SOLREF[0], CONTACT_SOLIMP[1]
-        damping, spring = 2 / (impedance * time_constant), 1 / (impedance * time_constant**2)
-        lift_s = self._scene.friction * damping * (1 / spring + step_s**2 / (1 + step_s * damping))
-        velocity = self.data.efc_vel  # Three rows a contact: the normal, then two tangents.
-        self.data.efc_margin[::3] = -lift_s * np.hypot(velocity[1::3], velocity[2::3])
+    def _look_ahead_unless_inside(self) -> None:
+        """In the hole, looking ahead would find every wall, slowly and to no purpose."""
+        inside = float(self._axis.dot(self._tip)) < self._rim - 2 * LOOKAHEAD
+        if inside != self._inside:
+            self._inside = inside
+            self.model.geom_margin[self._peg_solids] = 0.0 if inside else LOOKAHEAD
