@@ -25,7 +25,8 @@ class Servo:
             joints: In radians.
             delay: In periods.
             slack: By how many periods a set-point may be put off because the one before it came
-                in the same period. It evens out the jitter of a sender on the wall clock.
+                in the same period. With any slack, a late set-point also keeps its place in the
+                stream while that place is still ahead. Both even out a real-time sender's jitter.
         """
         self._delay, self._slack = delay, slack
         self._queue: deque[tuple[int, Joints]] = deque()
@@ -36,13 +37,15 @@ class Servo:
         if joints is not None:
             self._position: Array = np.array(joints, dtype=float)
         self._queue.clear()
-        self._target, self._last_due = self._position, -1
+        self._target, self._last_due = self._position, -2
         self.newest: Joints = tuple(self._position.tolist())
 
     def send(self, joints: Joints, period: int) -> None:
         """Queue a set-point that came after `period` whole periods."""
         due = period + self._delay
-        self._last_due = min(max(due, self._last_due + 1), due + self._slack)
+        slot = self._last_due + 1
+        keeps_its_slot = self._slack > 0 and slot >= period
+        self._last_due = min(slot if keeps_its_slot else max(due, slot), due + self._slack)
         self._queue.append((self._last_due, joints))
         self.newest = joints
 
