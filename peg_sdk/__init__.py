@@ -61,6 +61,7 @@ from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
+from peg_sdk.skill.braking import velocity_toward
 from peg_sdk.skill.skill import InsertionSkill
 
 __all__ = [
@@ -151,5 +152,6 @@ __all__ = [
     "rotation_from_rpy",
     "rotation_from_vector",
     "setting",
+    "velocity_toward",
     "vector_from_rotation",
 ]

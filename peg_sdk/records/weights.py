@@ -65,8 +65,8 @@ def save_weights(path: Path, weights: Weights) -> None:
     partial.replace(path)
 
 
-def load_weights(path: Path, kind: str) -> Weights:
-    """Read weights of one kind. Nothing in the file is ever run or unpickled.
+def load_weights(path: Path, kind: str | None = None) -> Weights:
+    """Read weights of one kind, or any. Nothing in the file is ever run or unpickled.
 
     Raises:
         InputError: The file is missing, damaged, too new, or holds something else.
@@ -93,7 +93,7 @@ def load_weights(path: Path, kind: str) -> Weights:
         intact = header["crc32"] == _checksum(arrays)
     except (TypeError, KeyError, json.JSONDecodeError):
         raise InputError(f"{path} has no peg-sdk header; `peg-skill train` writes one") from None
-    if weights.kind != kind:
+    if kind not in (None, weights.kind):
         raise InputError(f"{path} holds {weights.kind} weights, and {kind} weights are needed")
     if not intact:
         raise InputError(f"{path} is damaged: its checksum is wrong; copy it again")

@@ -71,10 +71,14 @@ class Job:
         weights, checkpoint = self.folder / WEIGHTS_FILE, self.folder / CHECKPOINT_FILE
         if checkpoint.exists() and not overwrite:
             saved = load_weights(checkpoint, "checkpoint")
-            self.require_same_origin(saved, checkpoint)
+            self._require_same_origin(saved, checkpoint)
             self._resumed = saved.spec["step"], saved.arrays
         elif weights.exists() and not overwrite:
             raise InputError(f"{weights} exists; choose another --out, or give --overwrite")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write to {self.folder}: {error.strerror}") from None
         try:
             trainer.train(self)
         finally:
@@ -82,16 +86,17 @@ class Job:
                 self._curves.close()
         return weights
 
-    def require_same_origin(self, saved: Weights, path: Path) -> None:
-        """Raise `InputError` unless this job's recipe and seed are what made `saved`."""
-        ours = json.loads(json.dumps({**self.recipe, "seed": self.seed}))
-        theirs = {**saved.recipe, "seed": saved.seed}
-        changed = [key for key in sorted(ours | theirs) if ours.get(key) != theirs.get(key)]
-        if changed:
-            raise InputError(
-                f"{path} was made with another {' and '.join(changed)}, by `{saved.command}`; "
-                "repeat that command, choose another --out, or give --overwrite"
-            )
+    def finished(self) -> Path | None:
+        """Return the weights file if this same job has already been done.
+
+        Raises:
+            InputError: The folder holds the weights of a different job.
+        """
+        path = self.folder / WEIGHTS_FILE
+        if not path.exists() or (self.folder / CHECKPOINT_FILE).exists():
+            return None
+        self._require_same_origin(load_weights(path), path)
+        return path
 
     @property
     def data(self) -> Path:
@@ -121,8 +126,17 @@ class Job:
         (self.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
         return path
 
+    def _require_same_origin(self, saved: Weights, path: Path) -> None:
+        ours = json.loads(json.dumps({**self.recipe, "seed": self.seed}))
+        theirs = {**saved.recipe, "seed": saved.seed}
+        if changed := [key for key in ours if ours[key] != theirs.get(key)]:
+            raise InputError(
+                f"{path} was made with another {' and '.join(changed)}, by `{saved.command}`; "
+                "use the same, choose another --out, or give --overwrite"
+            )
+
     def _writer(self) -> SummaryWriter:
-        """Open the curves at first use, so that a job refused for bad input leaves no trace."""
+        """Open the curves at first use, so that a job refused for bad input keeps the old ones."""
         if self._curves is None:
             folder, step = self.folder / CURVES_FOLDER, self._resumed[0]
             if step == 0 and folder.exists():
@@ -135,6 +149,5 @@ class Job:
 
     def _save(self, name: str, kind: str, arrays: Arrays, spec: Mapping[str, Any]) -> Path:
         origin: dict[str, Any] = {"recipe": self.recipe, "seed": self.seed, "command": self.command}
-        self.folder.mkdir(parents=True, exist_ok=True)
         save_weights(self.folder / name, Weights(kind=kind, arrays=arrays, spec=spec, **origin))
         return self.folder / name

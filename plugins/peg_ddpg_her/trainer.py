@@ -1,0 +1,132 @@
+"""The training loop: act, store, replay."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peg_ddpg_her.agent import POLICY_KIND, Agent
+from peg_ddpg_her.features import GOAL, POSITION, UNIT_IN_DISTANCES, VELOCITY
+from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, training_state, usable_device
+from peg_ddpg_her.learner import Learner
+from peg_ddpg_her.networks import Architecture
+from peg_ddpg_her.options import DdpgOptions
+from peg_ddpg_her.pretrainer import ENCODER_KIND
+from peg_ddpg_her.replay import HindsightBuffer
+from peg_ddpg_her.sights import FineTunedSights, FrozenSights, Sights
+from peg_sdk import Array, Arrays, Context, Trainer, TrainingJob
+from peg_sdk.records import load_weights
+
+_EPISODES_PER_EVALUATION = 5
+_RANDOM_ACTION_SHARE = 0.1
+
+
+class DdpgHerTrainer(Trainer):
+    """Trains on any goal environment with the twin's observation keys and its two judges."""
+
+    def __init__(self, options: DdpgOptions, context: Context | None = None) -> None:
+        self._options = options
+
+    def train(self, job: TrainingJob) -> None:
+        options, device = self._options, usable_device(job.device)
+        architecture = Architecture(
+            modality=options.modality, scaling=options.scaling, hidden_size=options.hidden_size
+        )
+        with seeded(job.seed):
+            agent = Agent(architecture)
+            learner = Learner(agent, options, device)
+        if agent.encoder is not None:
+            load_into(agent.encoder, load_weights(job.pretrained(), ENCODER_KIND))
+        with job.environment(images=architecture.uses_image) as environment:
+            _Loop(options, job, learner, environment).run()
+        job.finish(POLICY_KIND, arrays_of(agent, np.float16), agent.spec)
+
+
+class _Loop:
+    """All that changes during training. Checkpoints fall between episodes, and resume exactly."""
+
+    def __init__(
+        self, options: DdpgOptions, job: TrainingJob, learner: Learner, environment: Any
+    ) -> None:
+        self._options, self._job, self._learner = options, job, learner
+        self._environment, self._agent = environment, learner.agent
+        # An actor that is not told the goal cannot be told another in hindsight.
+        relabel = options.relabel * self._agent.architecture.knows_goal
+        judge = partial(_judge, environment.unwrapped)
+        longest_step = UNIT_IN_DISTANCES if options.scaling == "relative" else None
+        self._buffer = HindsightBuffer(options.buffer_size, judge, relabel, longest_step)
+        self._sights = Sights()
+        if self._agent.encoder is not None:
+            store = FrozenSights if options.encoder == "frozen" else FineTunedSights
+            self._sights = store(options.buffer_size, self._agent.encoder, job.augmentation)
+        self._episodes = 0
+        self._step, saved = job.resume()
+        if saved:
+            restore(saved, learner, **learner.optimizers)
+            self._buffer.restore(saved)
+            self._sights.restore(saved)
+            self._episodes = int(saved["episodes"])
+
+    def run(self) -> None:
+        total = self._options.steps
+        while self._step < total:
+            self._episodes += 1
+            scalars = self._play_episode()
+            self._job.report(min(self._step, total), total, **scalars)
+            self._job.checkpoint(self._step, self._state)
+
+    def _play_episode(self) -> dict[str, float]:
+        """Play and store one episode, learning at every step, and return what to report."""
+        rng = np.random.default_rng([self._job.seed, self._episodes])
+        evaluating = self._episodes % _EPISODES_PER_EVALUATION == 0
+        observations = [self._environment.reset(seed=int(rng.integers(2**63)))[0]]
+        states, displacements, rewards = [state_of(observations[0])], [], []
+        terminated = truncated = False
+        scalars = {}
+        while not (terminated or truncated):
+            noise = None if evaluating else self._noise(rng)
+            displacements.append(self._agent.act(states[-1], observations[-1].get("image"), noise))
+            seen, reward, terminated, truncated, _ = self._environment.step(displacements[-1])
+            observations.append(seen)
+            states.append(state_of(seen))
+            rewards.append(reward)
+            self._step += 1
+            if self._options.random_steps < self._step <= self._options.steps and self._buffer:
+                scalars["critic_loss"] = self._learn(rng)
+        rows = self._buffer.add(np.array(states), np.array(displacements))
+        self._sights.add(rows, [seen.get("image") for seen in observations], rng)
+        if evaluating:
+            error_mm = 1e3 * float(np.linalg.norm(states[-1][GOAL] - states[-1][POSITION]))
+            scalars |= {"reward": sum(rewards), "success": float(terminated), "error_mm": error_mm}
+        return scalars
+
+    def _noise(self, rng: np.random.Generator) -> Array:
+        if self._step < self._options.random_steps or rng.random() < _RANDOM_ACTION_SHARE:
+            return rng.uniform(-1, 1, 3)
+        return rng.normal(0, self._options.exploration, 3)
+
+    def _learn(self, rng: np.random.Generator) -> float:
+        options = self._options
+        batch = self._buffer.sample(options.batch_size, rng)
+        rate_scale = 1 - self._step / options.steps if options.anneal else 1.0
+        return self._learner.update(batch, self._sights.latents(batch, rng), rate_scale).item()
+
+    def _state(self) -> Arrays:
+        return {
+            **training_state(self._learner, **self._learner.optimizers),
+            **self._buffer.state(),
+            **self._sights.state(),
+            "episodes": np.array(self._episodes),
+        }
+
+
+def state_of(observation: Mapping[str, Array]) -> Array:
+    """Return the nine numbers of a goal environment's observation."""
+    return np.concatenate((observation["observation"], observation["desired_goal"]))
+
+
+def _judge(environment: Any, states: Array) -> tuple[Array, NDArray[np.bool_]]:
+    arguments = states[:, POSITION], states[:, GOAL], {"velocity": states[:, VELOCITY]}
+    return environment.compute_reward(*arguments), environment.compute_terminated(*arguments)
