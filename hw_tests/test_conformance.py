@@ -65,6 +65,7 @@ def test_compliance_suits_this_arm_and_tool(cell, measure):
         cell.arm.timing,
         present(settings.tool, "tool section").stiffness,
         settings.safety.max_speed,
+        settings.tool.rotational_stiffness,
     )
     controller = present(cell.compliance, "compliance controller")
     measure(testing.check_compliance(controller, contact=contact))

@@ -14,14 +14,14 @@ class ContactModel(NamedTuple):
     Attributes:
         timing: The arm's.
         stiffness: The softest and stiffest contact at the tip, in N/m.
-        radius: The peg's, in metres: the lever by which turning becomes force.
         max_speed: The fastest that the tip may be asked to move, in m/s.
+        rotational_stiffness: The stiffest that the tip is in rotation, in N·m/rad.
     """
 
     timing: ArmTiming
     stiffness: tuple[float, float]
-    radius: float
     max_speed: float
+    rotational_stiffness: float = 1000.0
 
 
 class ComplianceController(ABC):

@@ -89,7 +89,7 @@ def _as_tuples(value: Any) -> Any:
 
 def _check_range(_: object, field: "attrs.Attribute[Any]", value: Any) -> None:
     info = info_of(field)
-    if value is None or info.between is None:
+    if value is None or isinstance(value, str) or info.between is None:
         return
     low, high = (bound * info.scale for bound in info.between)
     slack = 1e-9 * max(abs(low), abs(high), 1) * info.scale

@@ -45,7 +45,7 @@ class Mount:
 
 @frozen(kw_only=True)
 class ForceSensorMount(Mount):
-    """The frame in which the force sensor reports, after any transform that its box applies."""
+    """The frame in which the force sensor reports."""
 
     sign: Literal[1, -1] = setting(1, help="-1 if a hanging weight reads as an upward force.")
 

@@ -157,6 +157,9 @@ class Tool:
         between=(0.5, 2000),
         help="Softest and stiffest contact at the tip: arm, tool and fixture together.",
     )
+    rotational_stiffness: float = setting(
+        1000.0, unit="nm_rad", between=(10, 1e6), help="The stiffest that the tip is in rotation."
+    )
     grip_error: float = setting(
         0.0005, unit="mm", between=(0, 5), help="How far the peg may sit from its nominal place."
     )

@@ -75,8 +75,7 @@ class Insertion:
                     self._belief.forget_sight()
             self._control.enter(Phase.RETRACT)
             self._touch.withdraw(self._rim().high + 0.0005)
-            self._touch.line = self._belief.pose.copy()
-            self._touch.relax()
+            self._touch.follow(self._belief.pose)
             self._line_up()
 
     def _take_last_look(self) -> None:
@@ -104,7 +103,7 @@ class Insertion:
             off = self._touch.line - control.guard.setpoint
             if norm(off[:2]) + radius * norm(off[3:]) < tolerance:
                 return
-            self._touch.relax()
+            self._touch.follow(self._touch.line)
             self._touch.step(rise=0.0)
 
     def _watch(self) -> None:
@@ -137,7 +136,6 @@ class Insertion:
                 walls_known = True
                 continue
 
-            touch.relax()
             at_bottom = self._part.has_bottom and touch.position[2] <= self._bottom().high
             if at_bottom:
                 control.enter(Phase.VERIFY)

@@ -18,6 +18,10 @@ from peg_sdk.skill.guard import BRAKING_SHARE
 FRICTION = 0.6
 """The most sliding friction that is expected, as a share of the normal force."""
 
+FELT = 0.7
+"""A smaller force, in newtons, may be only noise or the tool's inertia."""
+
+RELIEF_LAGS = 20
 FIRM_S = 0.064
 GAVE_WAY = 0.0006
 
@@ -43,8 +47,9 @@ class Touch:
         self._control, self._compliance, self._settings = control, compliance, settings
         tool, guard = control.task.tool, control.guard
         self._model = ContactModel(
-            control.timing, tool.stiffness, control.task.part.outline.radius, guard.contact_speed
+            control.timing, tool.stiffness, guard.contact_speed, tool.rotational_stiffness
         )
+        self._radius = control.task.part.outline.radius
         softest, stiffest = tool.stiffness
         self._give, self._give_error = (
             (1 / softest + 1 / stiffest) / 2,
@@ -54,8 +59,7 @@ class Touch:
         self.gentle_speed = min(gentle, guard.contact_speed)
         # Speeding up downward reads as contact, by the tool's inertia.
         self._speed_gain = 0.3 * settings.contact_threshold / tool.mass * control.period
-        self.line = guard.setpoint.copy()
-        self.relax()
+        self.follow(guard.setpoint)
 
     @property
     def position(self) -> Array:
@@ -67,21 +71,19 @@ class Touch:
         """The bound on that, from the range of stiffness."""
         return self._give_error * norm(self._control.wrench.force) + 0.00005
 
-    def relax(self) -> None:
-        """Start compliance afresh."""
+    def follow(self, line: Array) -> None:
+        """Take a new line, and start compliance afresh."""
+        self.line = line.copy()
         self._yielded = np.zeros(6)
         if self._compliance:
             self._compliance.reset(self._model)
 
-    def step(
-        self, *, rise: float | None = None, press: float = 0.0, speed: float = math.inf
-    ) -> None:
+    def step(self, *, rise: float | None = None, press: float = 0.0) -> None:
         """Follow the line for one period, yielding across it.
 
         Args:
             rise: A velocity along the axis; left out, compliance presses instead.
             press: The force to press with.
-            speed: The top speed across the axis.
         """
         control = self._control
         along = rise or 0.0
@@ -93,7 +95,7 @@ class Touch:
             along = float(yielding[2]) if rise is None else along
         target = self.line + self._yielded
         target[2] = control.guard.setpoint[2]
-        velocity = control.toward(target, speed)
+        velocity = control.toward(target)
         velocity[2] = along
         control.tick(velocity)
 
@@ -130,17 +132,21 @@ class Touch:
             Whether it is firm.
         """
         control = self._control
+        self.follow(self.line + self._yielded)
         met_at, firm_s, slack_s = self.position[2], 0.0, 0.0
+        relieve_until = control.time + RELIEF_LAGS * control.lag
         enough = 0.8 * (force if self._compliance else self._settings.contact_threshold)
         while firm_s < FIRM_S + patience_s:
             self.step(press=force)
             pushed = control.wrench.force[2]
-            firm_s = firm_s + control.period if pushed > enough else 0.0
+            # A peg that is wedged sideways or in yaw can feel as firm as the bottom does.
+            is_wedged = control.time < relieve_until and self._is_wedged()
+            firm_s = firm_s + control.period if pushed > enough and not is_wedged else 0.0
             is_slack = pushed < min(enough, self._settings.contact_threshold / 2)
             slack_s = slack_s + control.period if is_slack else 0.0
             if self.position[2] < met_at - GAVE_WAY - self.position_error or slack_s > FIRM_S / 2:
                 return False
-            if not self._compliance and not firm_s:
+            if not self._compliance and pushed <= enough:
                 return False
         return True
 
@@ -152,7 +158,7 @@ class Touch:
         # Across the longest edge, since toward a sharp corner a peg can go far.
         across = control.tip.rotation[:2, :2].dot((along_y, -along_x))
         across /= norm(across)
-        start, walls = self.line.copy(), []
+        start, walls = self.line + self._yielded, []
         control.hold(0)
         for direction in (across, -across):
             target = control.guard.setpoint.copy()
@@ -162,8 +168,8 @@ class Touch:
                 if (target[:2] - control.tip.position[:2]).dot(direction) < 0.00005:
                     return False
             walls.append(self.position[:2])
-        self.line[:2] = (walls[0] + walls[1]) / 2
-        self.relax()
+        start[:2] = (walls[0] + walls[1]) / 2
+        self.follow(start)
         return True
 
     def withdraw(self, height: float) -> None:
@@ -174,8 +180,7 @@ class Touch:
         """
         control = self._control
         safety = control.rig.safety
-        self.line = control.guard.setpoint.copy()
-        self.relax()
+        self.follow(control.guard.setpoint)
         while (remaining := height - control.guard.setpoint[2]) > 1e-5:
             braking = BRAKING_SHARE * safety.max_acceleration
             self.step(rise=speed_to_stop_within(remaining, braking, control.period))
@@ -183,7 +188,12 @@ class Touch:
                 raise SafetyStop(f"the peg is stuck: it holds back {pull:.0f} N; free it by hand")
 
     def _is_touching(self) -> bool:
-        return norm(self._control.wrench.force) > 0.7
+        force, torque = self._control.wrench
+        return norm(force) > FELT or abs(torque[2]) > FELT * self._radius
+
+    def _is_wedged(self) -> bool:
+        force, torque = self._beyond_pressing(0.0)
+        return norm(force) + abs(float(torque[2])) / self._radius > 2 * FELT
 
     def _is_stopped(self) -> bool:
         """Whether something resists the way down more than rubbing on a wall would."""
@@ -210,4 +220,6 @@ class Touch:
         felt[:2] -= clip_norm(force[:2], FRICTION * pressed)
         if axial is not None:
             felt[2] = axial
-        return Wrench(felt, torque - clip_norm(torque, self._model.radius * pressed))
+        lever = self._radius * pressed
+        explained = (clip_norm(torque[:2], lever), clip_norm(torque[2:], FRICTION * lever / 2))
+        return Wrench(felt, torque - np.concatenate(explained))

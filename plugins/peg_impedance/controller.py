@@ -43,7 +43,9 @@ class AdaptiveImpedance(ComplianceController):
         self._spring = np.array(
             [options.lateral_stiffness] * 2 + [0.0] + [options.rotational_stiffness] * 3
         )
-        self._damping = np.repeat((gains.damping, gains.rotational_damping), 3)
+        # The same ratio of stiffness to damping is as stable in rotation as in translation.
+        lever_squared = contact.rotational_stiffness / contact.stiffness[1]
+        self._damping = np.repeat((gains.damping, gains.damping * lever_squared), 3)
         # Every axis has the time constant m / b, which gives rotation its inertia.
         self._memory = options.mass / (options.mass + gains.damping * contact.timing.period_s)
         self._velocity = np.zeros(6)
@@ -52,7 +54,7 @@ class AdaptiveImpedance(ComplianceController):
     def step(self, wrench: Wrench, deviation: Array, reference_force: float) -> Array:
         if self._contact is None:
             raise StateError("adaptive_impedance: call reset before step")
-        damping, eta, _ = self._gains
+        damping, eta = self._gains
         force_error = float(wrench.force[2]) - reference_force
 
         # Clamped so that it cannot wind up, out of contact, into a hard landing.

@@ -16,11 +16,10 @@ GAIN_MARGIN = 1.5
 
 
 class Gains(NamedTuple):
-    """The paper's b and eta, and the damping in rotation in N·m·s/rad."""
+    """The paper's b and eta."""
 
     damping: float
     eta: float
-    rotational_damping: float
 
 
 @lru_cache(maxsize=64)
@@ -56,7 +55,7 @@ def choose_gains(
         raise SettingError(
             "eta", f"{eta:g} is unstable on {loop}; use 0 to {most:.2g}, or leave it out"
         )
-    return Gains(damping, eta, options.tool_rotational_stiffness * lag / LOOP_GAIN)
+    return Gains(damping, eta)
 
 
 def is_stable(mass: float, damping: float, eta: float, stiffness: float, timing: ArmTiming) -> bool:

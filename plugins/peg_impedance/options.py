@@ -22,9 +22,3 @@ class ImpedanceOptions:
     rotational_stiffness: float = setting(
         20.0, unit="nm_rad", between=(0, 1000), help="Pulls the peg back to its orientation."
     )
-    tool_rotational_stiffness: float = setting(
-        2000.0,
-        unit="nm_rad",
-        between=(10, 1e6),
-        help="The stiffest that arm and tool are in rotation; it sets the rotational damping.",
-    )

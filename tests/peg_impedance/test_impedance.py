@@ -12,7 +12,7 @@ PERIOD = 0.008
 
 def controller_for(stiffness=20e3, delay=0.016, **options):
     controller = AdaptiveImpedance(ImpedanceOptions(**options))
-    controller.reset(ContactModel(ArmTiming(PERIOD, delay), (stiffness, stiffness), 0.02, 0.03))
+    controller.reset(ContactModel(ArmTiming(PERIOD, delay), (stiffness, stiffness), 0.03))
     return controller
 
 

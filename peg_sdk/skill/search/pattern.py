@@ -26,3 +26,7 @@ class Pattern(ABC):
     @abstractmethod
     def advance(self, felt: Felt) -> Array | None:
         """Return the line to head for in this period, shape (6,), or None when none is left."""
+
+    def middle_near(self, pose: Array) -> Array:
+        """Return the best guess at the middle of the hole, given that the peg fits at `pose`."""
+        return pose.copy()

@@ -1,5 +1,7 @@
 """Sliding on the rim until the peg drops."""
 
+import math
+
 import numpy as np
 
 from peg_sdk.geometry.rotation import clip_norm, vector_from_rotation
@@ -12,6 +14,9 @@ from peg_sdk.skill.zones import SLACK
 DROPPED = 0.3
 """The share of the pressing force under which the peg may have dropped."""
 
+SNAGGED = 0.3
+"""The share of the pressing force, beyond friction, at which sliding waits."""
+
 
 def slide(control: Control, touch: Touch, pattern: Pattern, force: float, speed: float) -> bool:
     """Press with `force` and follow `pattern`, stopping the moment the force lets go.
@@ -22,19 +27,30 @@ def slide(control: Control, touch: Touch, pattern: Pattern, force: float, speed:
     control.enter(Phase.SEARCH)
     stiffest = control.task.tool.stiffness[1]
     most_lead = min(FRICTION * force / stiffest, SLACK / 2)
-    lead = np.zeros(2)
+    # Should the peg catch while it turns, the torque grows as a force does: by stiffness x lag.
+    tool, radius = control.task.tool, control.task.part.outline.radius
+    catchable = 0.7 * control.rig.safety.max_torque / (tool.rotational_stiffness * control.lag)
+    turn_speed = min(speed / radius, catchable)
+    lead, reached = np.zeros(2), touch.line.copy()
     while True:
         pose = np.concatenate((touch.position, vector_from_rotation(control.tip.rotation)))
         if control.wrench.force[2] < DROPPED * force:
-            pose[:2], pose[3:5] = clip_norm(pose[:2], control.zones.lateral), 0.0
-            touch.line = pose
-            touch.relax()
+            line = pattern.middle_near(pose)
+            line[:2], line[3:5] = clip_norm(line[:2], control.zones.lateral), 0.0
+            touch.follow(line)
             return True
         line = pattern.advance(Felt(control.guard.setpoint, pose, control.load))
         if line is None:
             return False
+        # A tilted peg can catch on the far edge. Wait for it to come free, and never drag it.
+        (x, y, _), (_, _, twist) = control.wrench
+        snag = max(math.hypot(x, y), abs(twist) / radius) / force - FRICTION
+        step_s = control.period * min(max(1 - snag / SNAGGED, 0), 1)
+        reached[:2] += clip_norm(line[:2] - reached[:2], speed * step_s)
+        reached[5:] += clip_norm(line[5:] - reached[5:], turn_speed * step_s)
+        reached[3:5] = line[3:5]
         # Friction bends the tool, so the set-point must lead the peg for the peg to arrive.
         lead += 0.3 * (clip_norm(-control.wrench.force[:2] / stiffest, most_lead) - lead)
-        line[:2] += lead
-        touch.line = line
-        touch.step(press=force, speed=speed)
+        touch.line = reached.copy()
+        touch.line[:2] += lead
+        touch.step(press=force)

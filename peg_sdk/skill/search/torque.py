@@ -30,6 +30,7 @@ HOPELESS = 14.0
 """A hypothesis this far behind the best, in log-likelihood, is dropped."""
 
 CANDIDATES = 24
+POSITION_ERROR = 0.00003
 
 
 class TorqueSearch(Pattern):
@@ -76,6 +77,16 @@ class TorqueSearch(Pattern):
         angle = math.tau * self._elapsed / ROUND_S
         return np.array((x, y, 0, self._tilt * math.cos(angle), self._tilt * math.sin(angle), yaw))
 
+    def middle_near(self, pose: Array) -> Array:
+        # A peg drops as soon as it fits, which is where it still rubs a wall.
+        offset = pose[[0, 1, 5]].astype(np.float32) - self._hypotheses[:, :3]
+        fits = (offset @ self._overhang_by_offset).max(axis=1) < self._gap + POSITION_ERROR
+        middle = pose.copy()
+        if fits.any():
+            weights = np.exp(self._scores[fits] - self._scores[fits].max())
+            middle[[0, 1, 5]] -= 0.7 * np.average(offset[fits], axis=0, weights=weights)
+        return middle
+
     def _draw(self, belief: Belief, limit: float, most_tilt: float) -> Floats:
         rng = self._rng
         if belief.covariance is not None:
@@ -104,14 +115,20 @@ class TorqueSearch(Pattern):
         steepness = np.hypot(*downhill.T)
         downhill /= steepness[:, None] + np.float32(1e-9)
 
-        # How far downhill the peg is pushed, against how far each hypothesis supports it.
-        pushed_at = np.array((-load[4], load[3]), np.float32) / np.float32(load[2])
-        supported = np.where(overhang > 0, downhill @ self._points.T, -np.float32(self._radius))
-        surprise = downhill @ pushed_at - supported.max(axis=1)
-        # The edge model is linear in the offset, so it is trusted less far from the hole.
-        noise = np.float32(0.0015 + 0.1 * self._radius) + 0.5 * np.hypot(*offset[:, :2].T)
+        # How far downhill the peg is pushed, against how far each hypothesis supports it: surely,
+        # and possibly. The edge model is linear, so far from the hole it understates the support.
+        pushed = downhill @ (np.array((-load[4], load[3]), np.float32) / np.float32(load[2]))
+        reach = downhill @ self._points.T + np.float32(self._radius)
+        doubt = np.float32(0.3 * self._gap + POSITION_ERROR)
+        surely = (reach * (overhang > doubt)).max(axis=1) - self._radius
+        possibly = (reach * (overhang > -doubt)).max(axis=1) - self._radius
+        possibly += 0.7 * np.hypot(*offset[:, :2].T)
+        noise = np.float32(0.001 + 0.08 * self._radius)
         # A push from where there is no support is impossible; missing support is only unlikely.
-        penalty = np.minimum((surprise / noise) ** 2 / 2, np.where(surprise > 0, 2.0, 1.0))
+        penalty = np.minimum((np.maximum(pushed - possibly, 0) / noise) ** 2 / 2, 2.0)
+        penalty += np.minimum((np.maximum(surely - pushed, 0) / noise) ** 2 / 2, 1.0)
+        # A hypothesis that would explain anything earns less from explaining this.
+        penalty += 0.2 * np.log1p((possibly - surely) / (2.5 * noise))
         penalty *= np.minimum(steepness / self._tilt, 1)
         should_have_dropped = overhang.max(axis=1) < -0.2 * self._gap
         scores = self._scores - penalty - 3 * should_have_dropped
