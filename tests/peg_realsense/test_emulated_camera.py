@@ -10,6 +10,7 @@ import pytest
 from peg_realsense.emulated import EmulatedCamera
 from peg_realsense.options import EmulatedOptions
 from peg_sdk import Context, DeviceError, StateError
+from peg_sdk.testing import check_camera
 from tests.peg_realsense.scenes import D455, Scene, next_frames
 
 
@@ -165,3 +166,8 @@ def test_a_missing_emulator_says_how_to_start_one(emulate):
 def test_reading_before_open_is_refused():
     with pytest.raises(StateError, match="not open"):
         EmulatedCamera(EmulatedOptions(port=1), Context()).read()
+
+
+def test_it_passes_the_conformance_check(emulate):
+    _, camera = emulate(Scene(color=(220, 30, 30)), {"warm_up_frames": 30}, dark_frames=20)
+    assert check_camera(camera, sees_red=True)["seen_rate_hz"] > 5

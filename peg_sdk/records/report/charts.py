@@ -1,6 +1,7 @@
 """The figures of a run's report."""
 
 import base64
+import math
 from io import BytesIO
 from typing import Any
 
@@ -35,7 +36,7 @@ def charts_of(trace: Trace) -> dict[str, str]:
 
 def _forces(trace: Trace) -> Figure:
     figure = Figure(figsize=(10, 6))
-    grid = {"left": 0.07, "right": 0.9, "top": 0.99, "bottom": 0.08, "hspace": 0.08}
+    grid = {"left": 0.07, "right": 0.88, "top": 0.99, "bottom": 0.08, "hspace": 0.08}
     rows = figure.subplots(3, sharex=True, height_ratios=(3, 2, 2), gridspec_kw=grid)
     forces, torques, heights = rows
     for index, (axis, color) in enumerate(AXIS_COLORS.items()):
@@ -66,7 +67,13 @@ def _paths(trace: Trace) -> Figure:
     _draw_path(whole, trace, trace.tip_mm, "The whole path")
     rim = np.vstack((trace.opening_mm, trace.opening_mm[:1]))
     whole.plot(*rim.T, 0, color="black", lw=0.8)
+    whole.plot(*trace.tip_mm[:, :2].T, 0, color="#999999", lw=0.8, ls=":")
     whole.set_aspect("equal", adjustable="datalim")
+    # Look at the path from its side, not along it.
+    x, y, _ = trace.tip_mm[np.hypot(*trace.tip_mm[:, :2].T).argmax()]
+    azimuth = min((-65, -25, 25, 65), key=lambda turn: abs(np.dot((x, y), _direction(turn))))
+    for axes in (whole, close):
+        axes.view_init(elev=18, azim=azimuth)
     if is_close.any():
         close_mm = np.where(is_close[:, None], trace.tip_mm, np.nan)
         _draw_path(close, trace, close_mm, f"Below {CLOSE_UP_HEIGHT_MM:g} mm, x and y magnified")
@@ -77,6 +84,10 @@ def _paths(trace: Trace) -> Figure:
     else:
         close.remove()
     return figure
+
+
+def _direction(azimuth_deg: float) -> tuple[float, float]:
+    return math.cos(math.radians(azimuth_deg)), math.sin(math.radians(azimuth_deg))
 
 
 def _draw_path(axes: Any, trace: Trace, points_mm: Array, title: str) -> None:

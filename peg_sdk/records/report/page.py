@@ -1,11 +1,13 @@
 """Finding what to report on, and writing the page."""
 
+import os
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 
 from peg_sdk.errors import InputError
 from peg_sdk.records.log.reader import RunLog
+from peg_sdk.records.report.benchmark import describe_benchmark
 
 SIGNATURE = b'<meta name="generator" content="peg-sdk">'
 
@@ -30,10 +32,20 @@ def write_report(source: Path | str, out: Path | str | None = None) -> Path:
                     raise InputError(f"{out} exists and is not a report; choose another with --out")
         page = _render(source)
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8", errors="replace")
+        _write_whole(out, page)
     except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}") from error
+        raise InputError(f"cannot use {error.filename or out}: {error.strerror}") from error
     return out
+
+
+def _write_whole(out: Path, page: str) -> None:
+    """A disk that fills leaves the earlier report, not half a page."""
+    draft = out.with_name(f".{out.name}.{os.getpid()}")
+    try:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+        draft.replace(out)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _newest(source: Path) -> Path:
@@ -50,6 +62,11 @@ def _newest(source: Path) -> Path:
     return max(files, key=lambda file: file.stat().st_mtime_ns)
 
 
+def _is_json(source: Path) -> bool:
+    with source.open("rb") as file:
+        return source.suffix == ".json" or file.read(1) == b"{"
+
+
 def _render(source: Path) -> str:
     templates = Environment(
         loader=PackageLoader(__package__),
@@ -58,6 +75,12 @@ def _render(source: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    if _is_json(source):
+        try:
+            values = describe_benchmark(source)
+            return templates.get_template("benchmark.html").render(values, name=source.name)
+        except (KeyError, TypeError, UndefinedError) as error:
+            raise InputError(f"{source} is not as `peg-skill bench` wrote it ({error})") from error
     log = RunLog(source)
     from peg_sdk.records.report.run import describe_run  # Matplotlib is slow to load.
 

@@ -67,7 +67,7 @@ def _phases(trace: Trace) -> list[dict[str, Any]]:
             "name": phase,
             "color": PHASE_COLORS[phase],
             "duration_s": durations_s[trace.phase[:-1] == phase].sum(),
-            "peak_force_n": forces_n[trace.phase == phase].max(),
+            "peak_force_n": np.nan_to_num(forces_n[trace.phase == phase].max()),
         }
         for phase in dict.fromkeys(trace.phase.tolist())
     ]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm, rotation_from_vector
+from peg_sdk.interfaces.events import Phase
 from peg_sdk.records.log.reader import RecordedCall
 
 
@@ -14,6 +15,7 @@ class Trace(NamedTuple):
     """One row for each control period. Lengths are in millimetres, as the report shows them.
 
     Attributes:
+        force_n: NaN while the sensor is being tared, when it shows only bias. So is `torque_nm`.
         opening_mm: The believed opening's corners, shape (n, 2).
     """
 
@@ -36,11 +38,13 @@ class Trace(NamedTuple):
             _rows([each["pose"]["position"] for each in call.messages(topic)[: len(ticks)]])
             for topic in ("/tip", "/setpoint")
         )
+        phase = np.array([tick["phase"] for tick in ticks], str)
+        tared = np.where(phase == Phase.TARE, np.nan, 1.0)[:, None]
         return cls(
             time_s=np.array(call.times_s("/tick")),
-            phase=np.array([tick["phase"] for tick in ticks]),
-            force_n=_rows([tick["force_n"] for tick in ticks]),
-            torque_nm=_rows([tick["torque_nm"] for tick in ticks]),
+            phase=phase,
+            force_n=tared * _rows([tick["force_n"] for tick in ticks]),
+            torque_nm=tared * _rows([tick["torque_nm"] for tick in ticks]),
             tip_mm=1e3 * base_in_hole.apply(tip),
             setpoint_mm=1e3 * base_in_hole.apply(setpoint),
             late_s=np.array([tick["late_s"] for tick in ticks]),
