@@ -122,9 +122,13 @@ class Insertion:
         def rim_band() -> list[Band]:
             if pattern is None and self.attempts == 1:
                 self._watch()
-            if control.guard.setpoint[2] < self._rim().low:
+            low, high = self._rim()
+            if pattern or not self._belief.is_seen:
+                # The rim is as likely at the band's end as anywhere: stay gentle until it is felt.
+                low -= touch.gentle_speed * control.lag + force / control.task.tool.stiffness[1]
+            if control.guard.setpoint[2] < low:
                 control.enter(Phase.INSERT)
-            return [self._rim(), self._bottom()]
+            return [Band(low, high), self._bottom()]
 
         walls_known = self._belief.is_seen
         while True:

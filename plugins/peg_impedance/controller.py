@@ -57,9 +57,11 @@ class AdaptiveImpedance(ComplianceController):
         damping, eta = self._gains
         force_error = float(wrench.force[2]) - reference_force
 
-        # Clamped so that it cannot wind up, out of contact, into a hard landing.
-        bound = reference_force / damping
-        self._adaptation = min(max(self._adaptation + eta * force_error / damping, -bound), bound)
+        # Wound up by an impact it would lift the peg off, and by a gap, land it hard.
+        if force_error < reference_force:
+            bound = reference_force / damping
+            adapted = self._adaptation + eta * force_error / damping
+            self._adaptation = min(max(adapted, -bound), bound)
 
         settled = (np.concatenate(wrench) - self._spring * deviation) / self._damping
         settled[2] = force_error / damping + self._adaptation
