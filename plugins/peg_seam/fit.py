@@ -12,13 +12,16 @@ from peg_seam.inputs import OPENING, PEG
 
 HOLE, GRIP, MOUNT = slice(0, 6), slice(6, 12), slice(12, 18)
 """Each is a shift and a rotation vector, from the stated pose and in its frame."""
-BIAS, GROWTH, UNKNOWNS = 18, 20, 21
-"""The network's outward bias in pixels, per channel; how much wider the opening is, in metres."""
+BIAS, GROWTH, LAG, UNKNOWNS = 18, 20, 21, 22
+"""The network's outward bias in pixels, per channel; how much wider the opening is, in metres;
+and how early the time stamps are, in multiples of their stated error."""
 
 BIAS_SIGMA_PX = 0.08
-GROWTH_SIGMA = 0.05e-3
+GROWTH_SIGMA = 0.15e-3
 JITTER = 0.02e-3
 """How far each view's camera may be from where the flange's pose says, in metres, at rest."""
+LAG_JITTER = 0.3
+"""The part of the time stamps' error that changes from frame to frame."""
 OUTLIER_SIGMAS = 2.5
 FLOOR = np.array((0.05e-3, 0.05e-3, 0.08e-3, math.radians(0.05)))
 """Standard deviations of x, y, z and yaw that no number of views removes."""
@@ -31,7 +34,7 @@ class Trace(NamedTuple):
         body: `OPENING` or `PEG`.
         stated_in_camera: The believed hole or nominal tip, in the stated optical frame.
         edges: What was found.
-        smear: How far the camera moves, in its own frame, within the time stamp's error.
+        smear: How far the body moves in the optical frame within the time stamp's error.
     """
 
     body: int
@@ -93,15 +96,9 @@ class Fit:
             weights = stack.precision**2 / (1 + (errors / (tolerance * OUTLIER_SIGMAS)) ** 2)
             rows = np.concatenate((jacobian, residuals), axis=2)
             normal = (rows * weights).transpose(0, 2, 1) @ rows
-            coupling = normal[:, MOUNT][:, :3]
-            own = np.linalg.solve(coupling[..., MOUNT][..., :3] + stack.shift_information, coupling)
-            total = np.tensordot(stack.shares, normal - coupling.transpose(0, 2, 1) @ own, 1)
-            self.covariance = np.linalg.inv(total[:-1, :-1] + np.diag(self._sigmas**-2))
-            step = -self.covariance @ (total[:-1, -1] + self.state / self._sigmas**2)
-            self.state = self.state + step
-            extended = np.append(step, 1)[:, None]
-            shifts = -own @ extended
-        left = rows @ extended + by_shift @ shifts
+            step, shifts = self._step(normal, stack)
+            self.state = self.state + step[:-1, 0]
+        left = rows @ step + by_shift @ shifts
         return [left[index, :count, 0] for index, count in enumerate(stack.counts)]
 
     def relative_covariance(self) -> Array:
@@ -124,6 +121,29 @@ class Fit:
         covariance: Array = along_ray @ self.covariance @ along_ray.T
         return covariance
 
+    def _step(self, normal: Array, stack: "_Stack") -> tuple[Array, Array]:
+        """Solve each trace's normal equations, [J r]ᵀ W [J r], together.
+
+        The shifts have Huber's loss, so a frame that is out of place as a whole is outvoted.
+
+        Returns:
+            The step with a 1 appended, as a column, and each trace's shift.
+        """
+        coupling = normal[:, MOUNT][:, :3]
+        by_shift, prior = coupling[..., MOUNT][..., :3], np.diag(self._sigmas**-2)
+        shifts = -np.linalg.solve(by_shift + stack.shift_information / 10, coupling[..., -1:])
+        together = np.tensordot(stack.shares, normal, 1)
+        shared = (stack.shares[:, None, None] * coupling).reshape(-1, UNKNOWNS + 1).T
+        for _ in range(3):
+            sigmas_off = np.sqrt(shifts.mT @ stack.shift_information @ shifts)
+            information = stack.shift_information / np.maximum(sigmas_off / OUTLIER_SIGMAS, 1)
+            own = np.linalg.inv(by_shift + information) @ coupling
+            total = together - shared @ own.reshape(-1, UNKNOWNS + 1)
+            self.covariance = np.linalg.inv(total[:-1, :-1] + prior)
+            step = np.append(-self.covariance @ (total[:-1, -1] + prior @ self.state), 1)[:, None]
+            shifts = -own @ step
+        return step, shifts
+
     def _linearise(self, stack: "_Stack") -> tuple[Array, Array]:
         """Return residuals, shape (traces, sites, 1), and their derivatives by the unknowns."""
         mount, bodies = self.pose(MOUNT), (self.pose(HOLE), self.pose(GRIP))
@@ -132,7 +152,8 @@ class Fit:
         origins = np.array([body.position for body in bodies])[stack.bodies, None]
         outward = (stack.normals * is_hole) @ to_stated
         arms = stack.points @ to_stated + self.state[GROWTH] * outward
-        from_lens = (arms + origins) @ stack.to_camera + stack.origins - mount.position
+        offsets = stack.origins + self.state[LAG] * stack.smears - mount.position
+        from_lens = (arms + origins) @ stack.to_camera + offsets
         points = from_lens @ mount.rotation
         distances = (stack.lines * points).sum(axis=2, keepdims=True) / points[..., 2:]
 
@@ -144,6 +165,7 @@ class Fit:
         jacobian[..., MOUNT] = np.concatenate((-by_point, np.cross(by_point, from_lens)), axis=2)
         jacobian[np.arange(len(points)), :, BIAS + stack.bodies] = 1
         jacobian[..., GROWTH] = (by_origin * outward).sum(axis=2)
+        jacobian[..., LAG] = (by_point * stack.smears).sum(axis=2)
         return distances + self.state[BIAS + stack.bodies, None, None], jacobian
 
 
@@ -160,8 +182,9 @@ class _Stack:
         self.bodies = np.array([trace.body for trace in traces])
         self.to_camera = np.array([trace.stated_in_camera.rotation.T for trace in traces])
         self.origins = np.array([trace.stated_in_camera.position for trace in traces])[:, None]
-        smears = np.array([trace.smear for trace in traces])[..., None]
-        self.shift_information = np.linalg.inv(JITTER**2 * np.eye(3) + smears * smears.mT)
+        self.smears = np.array([trace.smear for trace in traces])[:, None]
+        timing = LAG_JITTER**2 * self.smears * self.smears.mT
+        self.shift_information = np.linalg.inv(JITTER**2 * np.eye(3) + timing)
         # The peg stands still in the image, so its frames repeat one measurement and its errors.
         is_peg = self.bodies == PEG
         self.shares = np.where(is_peg, 1 / max(is_peg.sum(), 1), 1.0)
@@ -179,5 +202,5 @@ def _prior_sigmas(task: Task, mount: CameraMount) -> Array:
     )
     sigmas[GRIP] = grip / 2, grip / 2, grip / 2, grip_angle, grip_angle, grip_angle * has_yaw
     sigmas[MOUNT] = np.repeat((mount.position_error, mount.angle_error), 3) * even
-    sigmas[BIAS:] = BIAS_SIGMA_PX, BIAS_SIGMA_PX, GROWTH_SIGMA
+    sigmas[BIAS:] = BIAS_SIGMA_PX, BIAS_SIGMA_PX, GROWTH_SIGMA, 1
     return np.maximum(sigmas, 1e-5)

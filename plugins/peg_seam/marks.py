@@ -10,9 +10,8 @@ import torch
 
 from peg_sdk import Array, Image
 from peg_seam.inputs import HINT_STRIDE, OPENING, PEG, Planes, blurred_hints, standardised, turned
-from peg_seam.network import STRIDE, SeamNet, load_network
+from peg_seam.network import SHIPPED_WEIGHTS, STRIDE, SeamNet, load_network
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
 MARGIN_PX = 14
 SMALLEST_SIDE = 96
 

@@ -10,6 +10,7 @@ from torch.nn import functional
 from peg_sdk.records import load_weights
 
 KIND = "seam"
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
 STRIDE = 16
 """An input's sides are multiples of this."""
 

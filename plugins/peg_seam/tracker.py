@@ -36,6 +36,7 @@ class Tracker:
         self.rig = rig
         self._fit = Fit(rig.task, rig.mount)
         self._misses = 0
+        self._reason = doubts.OUT_OF_VIEW
 
     def update(self, view: View) -> Fit | str:
         """Take in a view, and return the fit or the reason why there is none."""
@@ -46,7 +47,7 @@ class Tracker:
         enough = FEWEST_SITES if views else SEARCH_SHARE * len(self.rig.rim.points)
         blind = doubts.image_doubt(view.image)
         if blind or len(sites.points) < enough:
-            return self._fit if views else blind or doubts.OUT_OF_VIEW
+            return self._fit if views else blind or self._reason
         if not self._fit.traces_of(PEG):
             self._fit = self._acquire(PEG, view, self._fit).fit or self._fit
         if views:
@@ -57,7 +58,9 @@ class Tracker:
             reason = doubts.fit_doubt(fit, self.rig.task, self.rig.mount) or ""
         if fit is None or reason:
             self._fit, self._misses = self._without_opening() if views else self._fit, 0
-            return reason
+            if reason != doubts.OUT_OF_VIEW:
+                self._reason = reason
+            return self._reason
         self._fit = fit
         return fit
 

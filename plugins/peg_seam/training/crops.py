@@ -51,7 +51,7 @@ class DecodedFrame:
         linear = self._upright.T @ np.diag((rng.choice((-1, 1)), 1))
         offsets = _OFFSETS
         if rng.random() < 0.7:
-            stretch = np.diag(np.exp(rng.uniform(-0.35, 0.35) + rng.normal(0, 0.12, 2)))
+            stretch = np.diag(np.exp(rng.uniform(-0.25, 0.45) + rng.normal(0, 0.12, 2)))
             linear = linear @ turned(rng.normal(0, 0.25)) @ stretch @ turned(rng.normal(0, 0.25))
             for _ in range(rng.integers(4)):
                 offsets = _creased(offsets, rng)

@@ -23,6 +23,9 @@ class Looks:
         opening, peg = crop.masks[..., OPENING], crop.masks[..., PEG]
         surroundings = np.maximum(1 - opening - peg, 0)
         image = crop.image
+        for region in (peg, opening):
+            if rng.random() < 0.15:
+                image = _blend(image, _camouflaged(image, region, surroundings, rng), region)
         for region, chance in ((1 - peg, 0.45), (surroundings, 0.2), (opening, 0.15), (peg, 0.4)):
             if rng.random() < chance:
                 image = _blend(image, self._textured(image, rng), region)
@@ -70,6 +73,16 @@ class Looks:
 
 def _blend(below: Planes, above: Planes, share: Planes) -> Planes:
     return cast(Planes, cv2.blendLinear(above, below, share, 1 - share))
+
+
+def _camouflaged(image: Planes, region: Planes, around: Planes, rng: np.random.Generator) -> Planes:
+    """Tint the image so that `region` takes nearly the mean colour of what is `around` it."""
+    own, other = (
+        np.array(cv2.mean(image, (mask > 0.5).view(np.uint8))[:3]) + 0.03
+        for mask in (region, around)
+    )
+    gains = (other / own) ** rng.uniform(0.5, 1) * rng.uniform(0.75, 1.1)
+    return cast(Planes, cv2.transform(image, np.diag(gains)))
 
 
 def _colours(rng: np.random.Generator, gain: float, offset: Array) -> Array:

@@ -9,7 +9,7 @@ from torch.nn import functional
 from peg_sdk import Arrays, Context, Trainer, TrainingJob
 from peg_sdk.records import Dataset
 from peg_seam.inputs import SPEC
-from peg_seam.network import KIND, SeamNet, load_network
+from peg_seam.network import KIND, SHIPPED_WEIGHTS, SeamNet, load_network
 from peg_seam.options import SeamTrainerOptions
 from peg_seam.training.batches import Batches
 
@@ -60,8 +60,8 @@ class SeamTrainer(Trainer):
         job.finish(KIND, _state(network, ()), SPEC)
 
     def _first_network(self, seed: int) -> SeamNet:
-        if self._options.start_from is not None:
-            return load_network(self._options.start_from)
+        if self._options.start == "shipped":
+            return load_network(SHIPPED_WEIGHTS)
         network = SeamNet()
         network.randomise(seed)
         return network
