@@ -1,5 +1,7 @@
 """`peg-skill`: find the subcommand, import it alone, and turn errors into exit statuses."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -17,9 +19,11 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell."),
     "report": ("peg_sdk.cli.report:report", "Write an HTML page about a run log or a benchmark."),
     "retract": ("peg_sdk.cli.run:retract", "Withdraw from the hole after a run."),
-    "retract": ("peg_sdk.cli.retract:retract", "Withdraw the tool from the hole."),
     "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),
     "init": ("peg_sdk.cli.init:init", "Write a commented cell file to start from."),
+    "check": ("peg_sdk.cli.check:check", "Connect without moving, and report on each device."),
+    "calibrate": ("peg_sdk.cli.calibrate:calibrate", "Measure the tool, delay and stiffness."),
+    "teach": ("peg_sdk.cli.teach:teach", "Write the tip's present pose into a cell as its hole."),
     "plugins": ("peg_sdk.cli.plugins:plugins", "List the plugins, or show one's options."),
     "pretrain": ("peg_sdk.cli.train:pretrain", "Pretrain a recipe's image encoder on a dataset."),
     "train": ("peg_sdk.cli.train:train", "Train a policy or a locator from a recipe."),
@@ -30,9 +34,14 @@ COMMANDS: dict[str, tuple[str, str]] = {
 """For each of the core's subcommands: its function, imported only when called, and a summary."""
 # fmt: on
 
+PLAIN_CALLS = {("validate", 1), ("plugins", 0), ("plugins", 1)}
+"""Commands, with a count of names, that skip Typer's parser: it is a quarter of their time."""
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command line and exit: 0 done, 1 not seated, 2 bad input, 3 fault, 128 + signal."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # Spares the interpreter a last, slow collection.
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     wants_json = "--json" in arguments and "--help" not in arguments
     with ExitStack() as stack:
@@ -49,7 +58,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 def _dispatch(arguments: list[str]) -> tuple[int | str | None, str]:
     """Return the exit status, and what to say of a command that ends before it has a result."""
     try:
-        _application(arguments[0] if arguments else "")(arguments, prog_name="peg-skill")
+        called, *words = arguments or [""]
+        names = [word for word in words if word != "--json"]
+        if (called, len(names)) in PLAIN_CALLS and not any(name.startswith("-") for name in names):
+            load_object(COMMANDS[called][0], f"command {called}")(*names, as_json=names != words)
+        else:
+            _application(called)(arguments, prog_name="peg-skill")
     except PegError as error:
         warn(f"error: {error}")
         return 2 if isinstance(error, InputError) else 3, str(error)

@@ -8,6 +8,7 @@ CellArgument = Annotated[
     str,
     typer.Argument(metavar="CELL", help="A cell file, or a shipped cell: demo, paper or blind."),
 ]
+CellFileArgument = Annotated[str, typer.Argument(metavar="CELL", help="The cell file to change.")]
 SetOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import pytest
+from mcap.reader import make_reader
 
 from peg_sdk.cli.interrupts import PATIENCE_S
 from tests.cli.child import peg_skill, set_up_rig, started
@@ -63,6 +64,7 @@ def test_the_twin_seats_the_peg_and_says_what_really_happened(command):
 def test_a_missing_hole_gives_status_1_and_the_renderer_is_named(command):
     overrides = (
         "camera=mujoco",
+        "locator=null",
         "world={hole_depth_mm: 0, renderer: raycast}",
         "skill={search: none, retries: 0}",
     )
@@ -99,6 +101,8 @@ def test_a_signal_stops_the_arm_and_closes_every_device(folder, number):
         child.send_signal(number)
         status, report = ending(child)
     assert (status, report["outcome"]) == (128 + number, "cancelled")
+    with (folder / report["log"]).open("rb") as log:
+        assert make_reader(log).get_summary().statistics.message_count > 10
     assert_stopped_and_closed(folder)
 
 
