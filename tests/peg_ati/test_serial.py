@@ -3,7 +3,7 @@
 import struct
 import termios
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
@@ -144,15 +144,31 @@ def test_lost_bytes_restart_the_stream_and_never_give_a_wrong_reading(count):
         eventually(restarted)
 
 
-def test_a_host_that_stalled_reads_fresh_data_not_the_backlog():
+def test_a_backlog_that_the_port_could_hold_needs_no_restart():
     with rig("serial") as r, r.sensor:
         with r.sensor._stream._lock:
-            time.sleep(0.5)
-            r.load.set((0, 0, -15))
-            stalled_until_s = time.monotonic()
-        reading = r.sensor.read()
-        assert near(np.concatenate(reading.wrench), (0, 0, -15, 0, 0, 0))
-        assert reading.time_s > stalled_until_s
+            time.sleep(0.06)
+        r.load.set()
+        eventually(lambda: reads(r.sensor, 0))
+        assert r.emulator.requests.count(START) == 1
+
+
+def test_an_overflowed_backlog_never_passes_for_fresh():
+    with rig("serial") as r, r.sensor:
+        with r.sensor._stream._lock:
+            time.sleep(1.0)
+            r.load.set()
+            time.sleep(0.1)
+            stepped_s = time.monotonic()
+
+        def is_fresh():
+            with suppress(DeviceError):
+                reading = r.sensor.read()
+                assert reading.time_s < stepped_s or near(np.concatenate(reading.wrench), 0)
+                return reading.time_s > stepped_s
+            return False
+
+        eventually(is_fresh)
 
 
 @pytest.mark.parametrize("sets_error", [False, True])

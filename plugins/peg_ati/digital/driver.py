@@ -109,10 +109,9 @@ class _Stream:
             return
         try:
             data = self._link.take()
-            if len(data) < PORT_BUFFER_BYTES:
-                self._decode(data)
-            else:  # The host stalled: these bytes are old, and some after them may be lost.
-                self._start()
+            if len(data) == PORT_BUFFER_BYTES:  # The host stalled, and more is queued behind.
+                data += b"".join(iter(self._link.take, b""))
+            self._decode(data)
         except DeviceError as error:
             self._broken = error.problem
 
@@ -142,11 +141,11 @@ class _Stream:
             raise DeviceError(
                 DEVICE,
                 f"garbled data on {self._options.port}; check the RS-485 cable, its shield and "
-                "its termination",
+                "its termination, and that this computer does not stall for 45 ms",
             )
         self._samples += count
         # Bytes bear no arrival time. These came since the last look, and no faster than the top
-        # rate, so a stream that stopped meanwhile is not taken for a live one.
+        # rate, so neither a stream that stopped nor an overflowed backlog passes for fresh.
         time_s = min(self._drained_s, before_s + count / self._top_rate_hz)
         if samples.saturated is not None:
             self._newest.fail(time_s, SATURATED)

@@ -1,0 +1,255 @@
+"""Measure the tool, the force sensor's mounting, the arm's delay and the contact stiffness."""
+
+import math
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from peg_sdk.cell.cell import Cell
+from peg_sdk.commissioning.editing import rounded
+from peg_sdk.commissioning.probing import REACH, TILT, Probe, at_height, tilted_setpoints
+from peg_sdk.commissioning.weighing import Weight, fit_weight
+from peg_sdk.errors import DeviceError, InputError, SettingError, StateError
+from peg_sdk.geometry.pose import Pose
+from peg_sdk.interfaces.events import Listener, Outcome, Phase, Result
+from peg_sdk.settings.cell import CellSettings
+from peg_sdk.settings.mounts import ForceSensorMount, Mounts
+from peg_sdk.settings.task import Hole, Task, Tool, Triple, Uncertainty
+from peg_sdk.skill.call import announce, perform
+from peg_sdk.skill.control import Control, Rig
+from peg_sdk.skill.station import station_of
+from peg_sdk.skill.tare import tare
+from peg_sdk.skill.wrench_meter import WrenchMeter
+from peg_sdk.skill.zones import Zones
+
+SPEED, TURN_SPEED = 0.01, math.radians(5)
+PRESS_N = 10.0
+ASSUMED_STIFFNESS = 500e3
+"""In N/m. Until it is measured, the guard takes every contact to be this stiff."""
+
+_STIFFNESS_MARGIN = 0.3
+_ACCELERATION = 0.1
+_TIME_LIMIT_S = 900.0
+_CLEAR_OF_START = 0.001
+_NO_MASS = 0.005
+
+
+@frozen(kw_only=True)
+class Calibration:
+    """What was measured.
+
+    Attributes:
+        tool: The stated tip, with the measured mass, centre of mass and range of stiffness.
+        force_sensor: The stated position, with the measured rotation and sign.
+        delay_s: From sending a set-point until the arm acts on it.
+        stiffness: In N/m; None if nothing was touched.
+        misfit_n: The force that the weight leaves unexplained.
+    """
+
+    tool: Tool
+    force_sensor: ForceSensorMount
+    delay_s: float = 0.0
+    stiffness: float | None = None
+    misfit_n: float = 0.0
+
+    def changes(self, settings: CellSettings) -> dict[str, Any]:
+        """Return what to write into the file of the cell with these settings, for `update_cell`."""
+        tool = {"tip_mm": 3, "mass_kg": 3, "center_of_mass_mm": 1, "stiffness_n_mm": 1}
+        mount = {"position_mm": 3, "rpy_deg": 1, "sign": 0}
+        changes = rounded("tool", self.tool, tool)
+        changes |= rounded("mounts.force_sensor", self.force_sensor, mount)
+        if settings.mounts and settings.mounts.force_sensor.rotation is not None:
+            changes["mounts.force_sensor.rotation"] = None
+        if settings.arm and hasattr(settings.arm.options, "measured_delay"):
+            changes["arm.measured_delay_ms"] = math.ceil(round(1e3 * self.delay_s, 1))
+        return changes
+
+
+class Calibrator:
+    """Backs away along the peg, tilts the tool to weigh it, returns, and presses on what is ahead.
+
+    It trusts nothing that the cell says of what it measures.
+
+    Attributes:
+        lift: How far the tip backs away, in metres.
+        press_n: How hard it presses.
+        unmeasured: The stated geometry, with stand-ins for the rest.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        listeners: Iterable[Listener] = (),
+        *,
+        tip: Triple | None = None,
+        sensor_position: Triple | None = None,
+        touch: bool = True,
+    ) -> None:
+        """Check that a calibration is possible. The cell need not be open yet.
+
+        Args:
+            cell: With the peg's end 2 to 5 mm from a rigid surface, square to it.
+            listeners: As for `InsertionSkill`.
+            tip: The peg's end in the flange frame, in metres; by default the cell's.
+            sensor_position: The force sensor's origin there; by default the cell's.
+            touch: If false, no surface is needed, and the cell's stiffness is kept.
+
+        Raises:
+            InputError: Something that cannot be measured is not stated.
+        """
+        settings = cell.settings
+        self._cell, self._listeners, self._touch = cell, list(listeners), touch
+        self._cancelled = False
+        if settings.tool is None and not touch:
+            raise InputError("the cell states no stiffness, so the peg must touch a surface")
+        tool = _stated_tool(settings.tool, tip)
+        self._mounts = _stated_mounts(settings.mounts, sensor_position)
+        evolve(cell, settings=evolve(settings, tool=tool, mounts=self._mounts)).require_movable()
+
+        self.unmeasured = Calibration(tool=tool, force_sensor=self._mounts.force_sensor)
+        self.press_n = min(PRESS_N, 0.4 * settings.safety.max_force)
+        clear = max(settings.hole.approach_height, settings.part.depth + REACH, 0.03)
+        self.lift = clear + settings.part.outline.radius * TILT
+
+    def cancel(self) -> None:
+        """Stop within one period. Safe from any thread or signal handler."""
+        self._cancelled = True
+
+    def run(self) -> tuple[Result, Calibration | None]:
+        """Move and measure. The calibration is None unless the result is a success.
+
+        Raises:
+            StateError: The cell is closed or in use, or the peg is in the hole.
+        """
+        if not self._cell.is_open:
+            raise StateError("the cell is not open; use it in a `with` block")
+        found: Calibration | None = None
+
+        def work(control: Control) -> tuple[Outcome, str]:
+            nonlocal found
+            found = self._measure(control)
+            return Outcome.DONE, "the tool is back where it started"
+
+        def back_out(control: Control) -> None:
+            while control.guard.setpoint[2] < 0 and not control.is_at(at_height(0.0)):
+                control.tick(control.toward(at_height(0.0)))
+
+        with self._arm_to_itself():
+            result = perform(
+                self._cautious_rig(),
+                self._cautious_task(),
+                self._listeners,
+                lambda: self._cancelled,
+                prepare=lambda: None,
+                work=work,
+                back_out=back_out,
+                keep_to_corridor=False,
+            )
+        return announce(result, self._listeners), found if result.success else None
+
+    @contextmanager
+    def _arm_to_itself(self) -> Iterator[None]:
+        station = station_of(self._cell)
+        if not station.busy.acquire(blocking=False):
+            raise StateError("the arm is in use; calibrate once the call under way has ended")
+        station.interrupt, station.thread = self.cancel, threading.current_thread()
+        try:
+            yield
+        finally:
+            self._cancelled, station.interrupt = False, None
+            station.busy.release()
+
+    def _cautious_rig(self) -> Rig:
+        """Slow, and with limits on how far the raw force and torque change, in any direction."""
+        cell, safety = self._cell, self._cell.settings.safety
+        slow = evolve(
+            safety,
+            max_speed=min(safety.max_speed, SPEED),
+            max_turn_speed=min(safety.max_turn_speed, TURN_SPEED),
+            max_acceleration=min(safety.max_acceleration, _ACCELERATION),
+            time_limit=_TIME_LIMIT_S,
+        )
+        at_tip = evolve(self._mounts, force_sensor=ForceSensorMount(position=self._tool.tip))
+        return Rig(cell.arm, cell.force_sensor, cell.clock, at_tip, slow)
+
+    def _cautious_task(self) -> Task:
+        """A hole at the tip, so that the guard expects the stiffest contact anywhere ahead."""
+        settings, tool = self._cell.settings, self._tool
+        start = self._cell.arm.read().flange_in_base @ tool.tip_in_flange
+        stated = Task(part=settings.part, hole=settings.hole, tool=tool)
+        in_hole = settings.hole.pose_in_base.inverse().apply(start.position)
+        if Zones(stated).holds(in_hole.tolist()) and in_hole[2] < -settings.hole.uncertainty.height:
+            raise StateError("the peg is in the hole; start it above a flat surface instead")
+        here = Hole(
+            position=tuple(start.position.tolist()),
+            rpy=start.rpy,
+            uncertainty=Uncertainty(height=_CLEAR_OF_START),
+        )
+        stiffest = max(ASSUMED_STIFFNESS, tool.stiffness[1])
+        unknown = evolve(tool, mass=_NO_MASS, stiffness=(stiffest, stiffest), grip_error=0.0)
+        return Task(part=settings.part, hole=here, tool=unknown)
+
+    @property
+    def _tool(self) -> Tool:
+        return self.unmeasured.tool
+
+    def _measure(self, control: Control) -> Calibration:
+        gravity = control.base_in_hole.rotation @ self._mounts.gravity_in_base
+        stops = tilted_setpoints(self.lift, gravity)
+        control.guard.rehearse([*stops, at_height(-REACH * self._touch)])
+        tare(control)
+        control.enter(Phase.MOVE)
+        probe = Probe(control)
+        delay_s = probe.measure_delay(self.lift)
+        weighings = [probe.weigh_at(stop) for stop in stops]
+        probe.move(at_height(0.0))
+        found = self._from_weight(fit_weight(*map(np.array, zip(*weighings, strict=True))), delay_s)
+        if not self._touch:
+            return found
+
+        mounts = evolve(self._mounts, force_sensor=found.force_sensor)
+        control.meter, control.is_tared = WrenchMeter(found.tool, mounts), False
+        control.tick()
+        stiffness = probe.measure_stiffness(self.press_n)
+        low, high = stiffness * (1 - _STIFFNESS_MARGIN), stiffness * (1 + _STIFFNESS_MARGIN)
+        try:
+            tool = evolve(found.tool, stiffness=(low, high))
+        except SettingError as error:
+            raise DeviceError("force_sensor", f"it measured an implausible {error}") from None
+        return evolve(found, tool=tool, stiffness=stiffness)
+
+    def _from_weight(self, weight: Weight, delay_s: float) -> Calibration:
+        position = self._mounts.force_sensor.position
+        sensor_in_flange = Pose(position, weight.sensor_rotation)
+        center = tuple(sensor_in_flange.apply(weight.center_in_sensor).tolist())
+        try:
+            tool = evolve(self._tool, mass=weight.mass, center_of_mass=center)
+        except SettingError as error:
+            problem = f"it measured an implausible {error}; check its units"
+            raise DeviceError("force_sensor", problem) from None
+        mount = ForceSensorMount(position=position, rpy=sensor_in_flange.rpy, sign=weight.sign)
+        return Calibration(tool=tool, force_sensor=mount, delay_s=delay_s, misfit_n=weight.misfit_n)
+
+
+def _stated_tool(tool: Tool | None, tip: Triple | None) -> Tool:
+    if tool is not None:
+        return tool if tip is None else evolve(tool, tip=tip)
+    if tip is None:
+        raise InputError("the cell has no tool; give the peg's end in the flange frame, --tip-mm")
+    return Tool(tip=tip, mass=_NO_MASS, center_of_mass=tip, stiffness=(20e3, 20e3))
+
+
+def _stated_mounts(mounts: Mounts | None, position: Triple | None) -> Mounts:
+    if position is not None:
+        mount = ForceSensorMount(position=position)
+        return evolve(mounts, force_sensor=mount) if mounts else Mounts(force_sensor=mount)
+    if mounts is None:
+        raise InputError(
+            "the cell has no mounts; give the force sensor's origin in the flange frame, "
+            "--sensor-mm"
+        )
+    return mounts

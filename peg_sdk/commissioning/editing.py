@@ -1,0 +1,109 @@
+"""Write measured values into a cell file, all or none."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML, YAMLError
+
+from peg_sdk.cell.loading import SHIPPED, find_cell, load_cell
+from peg_sdk.cell.writer import file_form
+from peg_sdk.commissioning.splicing import spliced
+from peg_sdk.errors import InputError
+
+
+def update_cell(
+    cell: Path | str,
+    changes: Mapping[str, Any],
+    overrides: Iterable[str] = (),
+    *,
+    rehearse: bool = False,
+) -> None:
+    """Set values in a cell file, keeping its comments and layout.
+
+    Args:
+        cell: The file, which must be a valid cell.
+        changes: By dotted key, in the file's units.
+        overrides: Applied while checking that the new file is valid, and not written.
+        rehearse: Do everything but replace the file.
+
+    Raises:
+        InputError: The file cannot be changed, or would not be valid. It is as it was.
+    """
+    path = find_cell(cell).resolve()
+    if path.parent == SHIPPED.resolve():
+        raise InputError(f"{cell} is shipped with peg-sdk; make your own with `peg-skill init`")
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{cell} is read-only")
+    try:
+        text = _changed(path.read_bytes().decode("utf-8"), changes)
+    except ValueError as error:
+        raise InputError(f"{cell} cannot be changed: {error}") from None
+    try:
+        # Beside the cell, so that its relative paths hold and the replacement is atomic.
+        folder = Path(cell).absolute().parent
+        with tempfile.NamedTemporaryFile(dir=folder, suffix=".yaml") as trial:
+            Path(trial.name).write_bytes(text.encode("utf-8"))
+            _require_valid(trial.name, str(cell), overrides)
+        if not rehearse:
+            _replace(path, text)
+    except OSError as error:
+        raise InputError(f"{cell} cannot be written: {error.strerror}") from None
+
+
+def rounded(section: str, settings: Any, decimals: Mapping[str, int]) -> dict[str, Any]:
+    """Return some keys of a settings object as changes, each to so many decimals."""
+    plain = file_form(settings)
+    return {
+        f"{section}.{key}": (np.round(plain[key], places) + 0).tolist()  # + 0 mends -0.0.
+        for key, places in decimals.items()
+    }
+
+
+def _changed(text: str, changes: Mapping[str, Any]) -> str:
+    expected = _plain(text)
+    for key, value in changes.items():
+        *sections, last = key.split(".")
+        section = expected
+        for name in sections:
+            section[name] = section.get(name) or {}
+            section = section[name]
+        section[last] = value
+        text = spliced(text, [*sections, last], value)
+        if _plain(text) != expected:
+            raise ValueError(f"{key} shares a YAML anchor with another key; write it out in full")
+    return text
+
+
+def _plain(text: str) -> Any:
+    """Parse, with every alias a copy. None if the text is not YAML."""
+    try:
+        return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
+    except YAMLError:
+        return None
+
+
+def _require_valid(trial: str, name: str, overrides: Iterable[str]) -> None:
+    try:
+        load_cell(trial, overrides)
+    except InputError as error:
+        problems = str(error).replace(trial, name)
+        raise InputError(f"{name} is unchanged, as it would not be valid:\n{problems}") from None
+
+
+def _replace(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with partial.open("wb") as file:
+            file.write(text.encode("utf-8"))
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
