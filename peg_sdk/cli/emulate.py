@@ -3,6 +3,8 @@
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +17,7 @@ from peg_sdk.cli.output import print_json, say, warn
 from peg_sdk.emulation import HEADER, Emulation
 
 POLL_S = 0.05
+SWITCH_INTERVAL_S = 0.0005
 
 
 def emulate(
@@ -47,7 +50,7 @@ def emulate(
         raise InputError("--interactive already answers in JSON; leave out --json")
     _refuse_to_overwrite(out)
     emulation = Emulation(cell_name, overrides or (), seed, switches=switches or ())
-    with emulation:
+    with emulation, _quick_thread_switches():
         if interactive:
             _publish(emulation, out)
             _converse(emulation)
@@ -63,6 +66,17 @@ def emulate(
     else:
         seated = "seated" if report["truth"]["seated"] else "not seated"
         say(f"simulated truth: {seated}, peak force {report['truth']['peak_force_n']:.1f} N")
+
+
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """By default one emulator's thread could keep another's reply waiting for 5 ms."""
+    previous = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(previous)
 
 
 def _refuse_to_overwrite(out: Path) -> None:

@@ -83,7 +83,7 @@ def test_a_peg_is_truly_seated_through_the_real_drivers(tmp_path, cell, switches
     with emulated(tmp_path, cell, PATIENT, switches) as twin:
         assert all(f"type: {driver}\n" in twin.cell.read_text() for driver in drivers)
         command = [*PEG_SKILL, "run", twin.cell, "--json"]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, capture_output=True, text=True, check=False, cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
         assert json.loads(done.stdout)["outcome"] == "seated"
         report = assert_holding(twin)
@@ -149,7 +149,7 @@ def test_with_the_link_cut_just_before_contact_the_arm_holds_under_the_limit(tmp
 
 def test_with_the_runner_killed_just_before_contact_the_arm_holds_under_the_limit(tmp_path):
     with emulated(tmp_path, "blind", PATIENT + OBSTRUCTED) as twin:
-        with subprocess.Popen([*PEG_SKILL, "run", twin.cell]) as runner:
+        with subprocess.Popen([*PEG_SKILL, "run", twin.cell], cwd=tmp_path) as runner:
             try:
                 wait_until_about_to_hit(twin, lambda: runner.poll() is None)
             finally:

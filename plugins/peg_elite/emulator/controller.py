@@ -111,6 +111,14 @@ class Controller:
             self._target = self._smoothed = self.joints
         self.motion = None
 
+    def can_wait(self, tick_s: float) -> bool:
+        """Whether this tick lacks its point, and the arm holds enough to wait for it."""
+        queue = self.motion
+        if not isinstance(queue, PointQueue):
+            return False
+        runs_s = self._runs_at(tick_s, queue)
+        return queue.lacks_point(runs_s) and self.now_s < runs_s - self._period_s
+
     def tick(self, now_s: float) -> None:
         """Give the arm the set-point that it is to act on once its own delay has passed."""
         self._advance(now_s)
@@ -135,6 +143,9 @@ class Controller:
                 self.motion, self._smoothed = None, self.joints
                 self.raise_alarm(str(error))
 
+    def _runs_at(self, tick_s: float, queue: PointQueue) -> float:
+        return tick_s + min(self._lead_s, queue.lookahead_s / 2)
+
     def _advance(self, now_s: float) -> None:
         motion = self.motion
         if isinstance(motion, JointMove):
@@ -142,10 +153,11 @@ class Controller:
                 self.motion = None
             self._target = motion.take(now_s)
         elif motion is not None:
-            was_dry, lead_s = motion.dry, min(self._lead_s, motion.lookahead_s / 2)
-            if point := motion.take(now_s + lead_s):
+            was_dry, runs_s = motion.dry, self._runs_at(now_s, motion)
+            if point := motion.take(runs_s):
                 self._target = point
-                self.queue_depths.append(len(motion.points) + round(lead_s / motion.period_s))
+                with_arm = round((runs_s - self.now_s) / motion.period_s)
+                self.queue_depths.append(max(len(motion.points) + with_arm, 0))
                 self.underruns += was_dry
             if motion.dry and self.switches.empty_queue == "alarm":
                 self.raise_alarm(QUEUE_ALARM)

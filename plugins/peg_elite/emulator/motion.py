@@ -29,6 +29,10 @@ class PointQueue:
             self._next_s = now_s + self.lookahead_s
         self.points.append(joints)
 
+    def lacks_point(self, now_s: float) -> bool:
+        """Whether a point is due and there is none."""
+        return not self.points and self._next_s is not None and self._next_s <= now_s
+
     def take(self, now_s: float) -> Joints | None:
         """Return the last of the points that have fallen due, if any."""
         point = None

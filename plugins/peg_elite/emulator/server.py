@@ -152,10 +152,11 @@ class EliteEmulator(Emulator[Arm]):
         controller, period_s = self._controller, self.arm.timing.period_s
         tick_s = frame_s = time.monotonic()
         while not self._closing:
-            ready = self._ports.wait(min(tick_s, frame_s))
+            waiting = controller.can_wait(tick_s)
+            ready = self._ports.wait(frame_s if waiting else min(tick_s, frame_s))
             controller.now_s = now_s = time.monotonic()
             self._ports.serve(ready)
-            while now_s >= tick_s:
+            while now_s >= tick_s and not controller.can_wait(tick_s):
                 controller.tick(tick_s)
                 tick_s += period_s
             if now_s >= frame_s:
