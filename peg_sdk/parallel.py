@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -90,9 +91,27 @@ def _processes(count: int) -> Iterator[tuple[Executor, int]]:
 
     pool = ProcessPoolExecutor(count, initializer=_obey, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
+        with _interrupts_held():  # Workers inherit that, or Ctrl-C would catch them starting up.
+            started = pool.submit(int)
+        started.result()
         yield pool, count
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Now, since starting it lifts the block.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def _obey(parent_id: int) -> None:

@@ -1,11 +1,15 @@
 """The scene that twins share."""
 
 from abc import abstractmethod
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple
 
+from peg_sdk.errors import InputError
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.device import Device
+from peg_sdk.interfaces.events import Listener
 from peg_sdk.settings.task import Task
 
 
@@ -46,3 +50,11 @@ class World(Device):
     @abstractmethod
     def truth(self) -> Truth:
         """Return the ground truth."""
+
+    def film(self, path: Path) -> AbstractContextManager[Listener]:
+        """Optional: give a listener for the skill, and on leaving the block write a film."""
+        raise InputError(f"{type(self).__name__} cannot be filmed")
+
+    def view(self) -> AbstractContextManager[Listener]:
+        """Optional: give a listener for the skill, and during the block show the run live."""
+        raise InputError(f"{type(self).__name__} has no viewer")

@@ -40,7 +40,7 @@ class Dataset:
         self.planned_frames: int = manifest["frames"]
         self.frames_per_shard: int = manifest["frames_per_shard"]
         shards = next(n for n in count() if not _shard_path(self.folder, n).exists())
-        self._length = min(shards * self.frames_per_shard, self.planned_frames)
+        self._length: int = min(shards * self.frames_per_shard, self.planned_frames)
         if not self._length:
             raise InputError(f"{folder} has no samples yet; let `peg-skill collect` finish")
 

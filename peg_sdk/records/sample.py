@@ -4,9 +4,9 @@ from typing import cast
 
 import cv2
 import numpy as np
-import shapely
 from attrs import field, frozen
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from peg_sdk.errors import InputError
 from peg_sdk.geometry.intrinsics import Intrinsics
@@ -32,7 +32,7 @@ class Sample:
         goal: Where the opening is thought to be.
         action: The displacement that leads to the next image.
         next_offset: The next image is in the sample this far on: 1, or -1 at the end of a
-            trajectory, whose last action steps back.
+            trajectory, whose last action steps back; 0 if it has but one frame.
         shape: The part's, by name.
         true_goal: Label: where the opening is, or would be if there were a hole.
         has_hole: Label: whether there is one.
@@ -54,8 +54,8 @@ class Sample:
     has_hole: bool
     hole_in_camera: Pose
     tip_in_camera: Pose
-    peg_px: shapely.Geometry
-    opening_px: shapely.Geometry
+    peg_px: BaseGeometry
+    opening_px: BaseGeometry
 
     def image(self, *, half: bool = False) -> Image:
         """Decode the image, red in channel 0. At `half` size that is about twice as quick."""

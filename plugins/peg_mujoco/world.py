@@ -2,6 +2,8 @@
 
 import threading
 from collections import deque
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 import mujoco
@@ -20,6 +22,7 @@ from peg_sdk import (
     Context,
     InputError,
     Joints,
+    Listener,
     Pose,
     RealClock,
     StateError,
@@ -132,6 +135,16 @@ class MujocoWorld(World):
             tip_in_hole = self.scene.hole_in_base.inverse() @ physics.peg_in_base()
             seated = is_seated(self.scene, tip_in_hole)
             return Truth(seated, physics.peak_force, physics.stray_contact, tip_in_hole)
+
+    def film(self, path: Path) -> AbstractContextManager[Listener]:
+        from peg_mujoco.vision.film import film
+
+        return film(self, Path(path), inset=self._settings.camera is not None)
+
+    def view(self) -> AbstractContextManager[Listener]:
+        from peg_mujoco.vision.viewer import view
+
+        return view(self)
 
     def joints(self) -> Joints:
         """Return the arm's joints in radians."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from peg_mujoco.scene import Scene
 from peg_mujoco.vision.appearance import holder_ends
@@ -31,7 +32,7 @@ class Labeller:
         self.peg_px = peg - holder if sees_back_of_peg else peg
         self._clear = _IMAGE - (peg | holder)
 
-    def opening_px(self, hole_in_camera: Pose) -> shapely.Geometry:
+    def opening_px(self, hole_in_camera: Pose) -> BaseGeometry:
         """Return the visible part of the opening."""
         if self._scene.floor_depth == 0 or hole_in_camera.inverse().position[2] <= 0:
             return shapely.Polygon()
@@ -52,14 +53,14 @@ def _holder_rims(scene: Scene, flange_in_camera: Pose) -> tuple[Array, Array]:
     return low + rim, high + rim
 
 
-def _silhouette(low: Array, high: Array) -> shapely.Geometry:
+def _silhouette(low: Array, high: Array) -> BaseGeometry:
     """Return the image of the prism between two outlines, each of shape (n, 3)."""
     sides = np.stack((low, np.roll(low, -1, axis=0), np.roll(high, -1, axis=0), high), axis=1)
     whole = _project(low)
     if np.isclose(whole.area, whole.convex_hull.area, rtol=1e-9) and low[:, 2].min() > NEAR:
         # A convex solid's image is the hull of its corners, which is far quicker than a union.
         ends = np.vstack((low, _cut(low, high)))
-        return shapely.multipoints(PINHOLE.project(ends)).convex_hull & _IMAGE
+        return shapely.LineString(PINHOLE.project(ends)).convex_hull & _IMAGE
     faces = [whole, _project(high), *map(_project, sides)]
     return shapely.union_all(faces, grid_size=1e-4) & _IMAGE
 
@@ -71,13 +72,13 @@ def _cut(start: Array, end: Array) -> Array:
     return shortened
 
 
-def _project(corners: Array) -> shapely.Geometry:
+def _project(corners: Array) -> BaseGeometry:
     """Return the image of what lies in front of the near plane of a flat polygon."""
     ahead = corners[:, 2] > NEAR
     if not ahead.any():
         return shapely.Polygon()
     if ahead.all():
-        return shapely.polygons(PINHOLE.project(corners)).buffer(0)  # type: ignore[no-any-return]
+        return shapely.Polygon(PINHOLE.project(corners)).buffer(0)
     kept = []
     for index, corner in enumerate(corners[:, None]):
         previous = corners[index - 1, None]

@@ -1,6 +1,7 @@
 """Everything in the model that is there to be seen, but for the arm."""
 
 import math
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -131,12 +132,9 @@ def _add_camera(flange: mujoco.MjsBody, camera_in_flange: Pose) -> None:
         focal_pixel=(lens.fx, lens.fy),
         principal_pixel=(size - 1) / 2 - (lens.cx, lens.cy),
     )
+    center = camera_in_flange.position - CAMERA_HALF_SIZE[2] * forward
+    case: dict[str, Any] = {"group": _CASE_GROUP, "rgba": (0.7, 0.72, 0.75, 1)}
+    add_shape(flange, type=_GEOM.mjGEOM_BOX, size=CAMERA_HALF_SIZE, pos=center, xyaxes=axes, **case)
     add_shape(
-        flange,
-        group=_CASE_GROUP,
-        type=_GEOM.mjGEOM_BOX,
-        size=CAMERA_HALF_SIZE,
-        pos=camera_in_flange.position - CAMERA_HALF_SIZE[2] * forward,
-        xyaxes=axes,
-        rgba=(0.7, 0.72, 0.75, 1),
+        flange, type=_GEOM.mjGEOM_CAPSULE, size=(0.006, 0, 0), fromto=(0, 0, 0, *center), **case
     )

@@ -5,6 +5,7 @@ import math
 import mujoco
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from peg_mujoco.scene import Scene
 from peg_mujoco.vision.palette import draw_color
@@ -33,7 +34,7 @@ def add_workshop_clutter(
         _put_on_table(table, scene, kind, (radius, across, half_height), rng)
 
     swept = scene.opening.radius + 2 * scene.task.hole.uncertainty.lateral
-    taken = shapely.Point(0, 0).buffer(swept)
+    taken: BaseGeometry = shapely.Point(0, 0).buffer(swept)
     if scene.decoy is not None:
         taken |= shapely.Polygon(scene.decoy.points)
     free = shapely.box(*scene.block_bounds) - taken

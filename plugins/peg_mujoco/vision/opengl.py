@@ -19,6 +19,7 @@ class OpenGLRenderer(Renderer):
     """Draws through a pinhole.
 
     Without a GPU, anti-aliasing triples the cost of a pixel, so only the window `smooth` has it.
+    `mipmaps` add two thirds to that cost, and change little in a view from close by.
     """
 
     def __init__(
@@ -27,6 +28,8 @@ class OpenGLRenderer(Renderer):
         intrinsics: Intrinsics,
         groups: Sequence[int],
         smooth: Window | None = None,
+        *,
+        mipmaps: bool = False,
     ) -> None:
         self.intrinsics = intrinsics
         self._model = model
@@ -39,7 +42,7 @@ class OpenGLRenderer(Renderer):
         samples = {whole: 0, smooth: _SAMPLES}
         with current_context():
             self._passes = {
-                window: _make_buffers(model, window, count)
+                window: _make_buffers(model, window, count, mipmaps)
                 for window, count in samples.items()
                 if window is not None
             }
@@ -82,14 +85,15 @@ class OpenGLRenderer(Renderer):
         return cast(Image, cv2.flip(upside_down, 0))
 
 
-def _make_buffers(model: mujoco.MjModel, window: Window, samples: int) -> mujoco.MjrContext:
+def _make_buffers(
+    model: mujoco.MjModel, window: Window, samples: int, mipmaps: bool
+) -> mujoco.MjrContext:
     from OpenGL import GL  # Only once the back end has chosen PyOpenGL's platform.
 
     model.vis.global_.offwidth, model.vis.global_.offheight = window.width, window.height
     model.vis.quality.offsamples = samples
     buffers = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
-    # Textures are seen from close by, where mipmaps add two thirds to the cost and change little.
-    for texture in buffers.texture[: model.ntex]:
+    for texture in () if mipmaps else buffers.texture[: model.ntex]:
         GL.glBindTexture(GL.GL_TEXTURE_2D, int(texture))
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
     return buffers

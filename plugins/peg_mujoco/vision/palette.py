@@ -1,11 +1,12 @@
 """Colours, and the textures of the training look."""
 
 import colorsys
-from typing import cast
+from typing import SupportsIndex, cast
 
 import cv2
 import numpy as np
 
+from peg_mujoco.vision.renderer import Pixels
 from peg_sdk import Array, Image
 
 TEXELS = 128
@@ -35,39 +36,38 @@ def draw_texture(contrast: float, rng: np.random.Generator) -> Image:
     return cast(Image, cv2.merge(channels))
 
 
-def _noise(rng: np.random.Generator, rows: int, columns: int) -> Array:
+def _noise(rng: np.random.Generator, rows: SupportsIndex, columns: SupportsIndex) -> Pixels:
     """Return smooth noise with that many random values down and across."""
-    scale = np.array(((columns / TEXELS, 0, 0), (0, rows / TEXELS, 0)))
-    values = rng.random((rows, columns), np.float32)
+    values = rng.random((int(rows), int(columns)), np.float32)
+    scale = np.eye(2, 3) * (*values.shape[::-1], 0) / TEXELS
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    tile = cv2.warpAffine(values, scale, (TEXELS, TEXELS), None, flags, cv2.BORDER_WRAP)
-    return cast(Array, tile)
+    return cv2.warpAffine(values, scale, (TEXELS, TEXELS), None, flags, cv2.BORDER_WRAP)
 
 
-def _clouds(rng: np.random.Generator) -> Array:
+def _clouds(rng: np.random.Generator) -> Pixels:
     coarse, fine = rng.integers(2, 9), rng.integers(9, TEXELS)
     share = rng.random()
     return share * _noise(rng, coarse, coarse) + (1 - share) * _noise(rng, fine, fine)
 
 
-def _streaks(rng: np.random.Generator) -> Array:
+def _streaks(rng: np.random.Generator) -> Pixels:
     return _noise(rng, rng.integers(1, 6), rng.integers(8, TEXELS))
 
 
-def _patches(rng: np.random.Generator) -> Array:
+def _patches(rng: np.random.Generator) -> Pixels:
     count = rng.integers(4, 40)
     return np.clip(10 * (_noise(rng, count, count) - rng.uniform(0.4, 0.8)), 0, 1)
 
 
-def _checks(rng: np.random.Generator) -> Array:
+def _checks(rng: np.random.Generator) -> Pixels:
     period = 2 ** int(rng.integers(3, 7))
     band = np.arange(TEXELS) % period < rng.integers(1, period // 2 + 1)
     combine = (np.logical_xor, np.logical_or)[rng.integers(2)]
-    return cast(Array, combine(band[:, None], band).astype(np.float32))
+    return np.array(combine(band[:, None], band), np.float32)
 
 
-def _scratches(rng: np.random.Generator) -> Array:
+def _scratches(rng: np.random.Generator) -> Pixels:
     tile = np.zeros((TEXELS, TEXELS), np.uint8)
     for x0, y0, x1, y1 in rng.integers(TEXELS, size=(rng.integers(3, 30), 4)).tolist():
         cv2.line(tile, (x0, y0), (x1, y1), int(rng.integers(60, 256)), 1, cv2.LINE_AA)
-    return cast(Array, tile.astype(np.float32) / 255)
+    return tile.astype(np.float32) / 255

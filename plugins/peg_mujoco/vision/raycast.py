@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from peg_mujoco.scene import Scene
 from peg_mujoco.vision.lens import FAR
-from peg_mujoco.vision.renderer import Renderer, Window
-from peg_mujoco.vision.shading import Floats, Shader
+from peg_mujoco.vision.renderer import Pixels, Renderer, Window
+from peg_mujoco.vision.shading import Shader
 from peg_sdk import Image, Intrinsics, Pose
 
 _STEPS = (8, 4, 2, 1)
@@ -35,9 +35,9 @@ class _Layers(NamedTuple):
         surface: The geom and its brightness in one number, which jumps at every edge.
     """
 
-    color: Image
-    place: Floats
-    surface: Floats
+    color: Pixels
+    place: Pixels
+    surface: Pixels
 
 
 class RaycastRenderer(Renderer):
@@ -71,7 +71,7 @@ class RaycastRenderer(Renderer):
         if self._smooth is not None:
             self._anti_alias(data, camera_in_base, layers, self._smooth)
         color, place = (layer[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] for layer in layers[:2])
-        texture = cv2.remap(self._shader.atlas, place, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        texture = cv2.remap(self._shader.atlas, place, None, cv2.INTER_LINEAR)
         color, texture = cv2.cvtColor(color, cv2.COLOR_RGBA2RGB), cv2.merge([texture] * 3)
         return cast(Image, cv2.multiply(color, texture, scale=1 / 255))
 
@@ -86,7 +86,7 @@ class RaycastRenderer(Renderer):
         colors = self._cast(data, eye, directions.reshape(-1, 2)).color
         layers.color[rows, columns] = colors.reshape(len(offsets), -1, 4).mean(axis=0) + 0.5
 
-    def _cast(self, data: mujoco.MjData, eye: Pose, directions: Floats) -> _Layers:
+    def _cast(self, data: mujoco.MjData, eye: Pose, directions: Pixels) -> _Layers:
         """Follow rays given as x and y over z in the optical frame, shape (n, 2)."""
         count = len(directions)
         rays = eye.rotation[:, :2] @ directions.T + eye.rotation[:, 2:]
@@ -107,7 +107,7 @@ def _enlarge(layers: _Layers, *, wide: bool) -> tuple[_Layers, NDArray[np.intp]]
     """Double the layers by interpolation; return them and the flat indices where that is unsafe."""
     height, width = layers.surface.shape
     size = (2 * width, 2 * height)
-    larger = _Layers(*(cv2.resize(layer, size) for layer in layers))  # type: ignore[arg-type]
+    larger = _Layers(*(cv2.resize(layer, size) for layer in layers))
     if wide:
         change = cv2.morphologyEx(layers.surface, cv2.MORPH_GRADIENT, _NEIGHBOURS)
         change = cv2.resize(change, size, interpolation=cv2.INTER_NEAREST)
@@ -116,14 +116,14 @@ def _enlarge(layers: _Layers, *, wide: bool) -> tuple[_Layers, NDArray[np.intp]]
     return larger, np.flatnonzero(cv2.absdiff(nearest, larger.surface) > _EDGE / 4)
 
 
-def _put(layer: NDArray[np.generic], where: NDArray[np.intp], values: NDArray[np.generic]) -> None:
+def _put(layer: Pixels, where: NDArray[np.intp], values: Pixels) -> None:
     """Set pixels, each moved as one word rather than channel by channel."""
     word = f"u{layer[0, 0].nbytes}"
     layer.reshape(-1).view(word)[where] = values.reshape(-1).view(word)
 
 
 @cache
-def _directions(lens: Intrinsics, step: int) -> Floats:
+def _directions(lens: Intrinsics, step: int) -> Pixels:
     """Return x and y over z for the middle of each block of `step` pixels, shape (h, w, 2)."""
     sizes = (lens.width, lens.height)
     axes = (np.arange(-_MARGIN, size + _MARGIN, step) + (step - 1) / 2 for size in sizes)
@@ -131,4 +131,4 @@ def _directions(lens: Intrinsics, step: int) -> Floats:
     directions = cv2.undistortPoints(
         pixels.reshape(-1, 1, 2), lens.matrix, np.array(lens.distortion)
     )
-    return cast(Floats, directions.reshape(pixels.shape))
+    return directions.reshape(pixels.shape)

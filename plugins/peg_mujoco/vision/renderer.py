@@ -1,11 +1,15 @@
 """What the two renderers share."""
 
 from abc import ABC, abstractmethod
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import mujoco
+from numpy.typing import NDArray
 
 from peg_sdk import Image, Intrinsics, Pose
+
+Pixels: TypeAlias = NDArray[Any]
+"""An image or a list of pixels, of whatever type and depth is quickest."""
 
 RendererName: TypeAlias = Literal["opengl", "raycast"]
 

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from peg_mujoco.scene import Scene
 from peg_mujoco.vision.appearance import DECOY_WALLS, HOLE_WALLS, PEG
+from peg_mujoco.vision.renderer import Pixels
 from peg_mujoco.vision.solid_textures import TEXELS, draw_atlas
 from peg_sdk import Array
-
-Floats = NDArray[np.float32]
 
 _TILES = ("table", "block", "peg")
 _HIGHLIGHT_SHARPNESS = 24
@@ -50,9 +49,9 @@ class Shader:
         data: mujoco.MjData,
         eye: Array,
         geoms: NDArray[np.int32],
-        rays: Floats,
-        normals: Floats,
-    ) -> tuple[Floats, Floats]:
+        rays: Pixels,
+        normals: Pixels,
+    ) -> tuple[Pixels, Pixels]:
         """Return the colours, shape (3, n), and places on the tiles, shape (2, n), of n hits.
 
         Args:
@@ -88,10 +87,10 @@ class Shader:
         places[1] += TEXELS * (tiles + 1).astype(np.float32)
         return colors, places
 
-    def _hidden(self, data: mujoco.MjData, eye: Array, rays: Floats, to_lamp: Floats) -> Floats:
+    def _hidden(self, data: mujoco.MjData, eye: Array, rays: Pixels, to_lamp: Pixels) -> Pixels:
         """Return how much of the lamp the peg hides, taking the peg for a capsule."""
         peg, radius = data.body("peg"), 0.8 * self._scene.task.part.outline.radius
-        axis = np.float32(peg.xmat[2::3])
+        axis = peg.xmat[2::3].astype(np.float32)
         to_peg = _column(peg.xpos + radius * axis - eye) - rays
         slant, ahead = axis @ to_lamp, _dot(to_peg, to_lamp)
         along = (slant * ahead - axis @ to_peg) / (1.0001 - slant**2)
@@ -99,22 +98,22 @@ class Shader:
         distance = np.maximum(_dot(nearest, to_lamp), 0)
         miss = nearest - distance * to_lamp
         blur = 0.002 + 0.1 * distance
-        hidden: Floats = (0.5 + (radius - np.sqrt(_dot(miss, miss))) / blur).clip(0, 1)
+        hidden: Pixels = (0.5 + (radius - np.sqrt(_dot(miss, miss))) / blur).clip(0, 1)
         return hidden
 
-    def _flags(self, *names: str) -> Floats:
+    def _flags(self, *names: str) -> Pixels:
         ids = [mujoco.mj_name2id(self._model, mujoco.mjtObj.mjOBJ_GEOM, name) for name in names]
         return np.isin(np.arange(self._model.ngeom), ids).astype(np.float32)
 
 
-def _column(vector: Sequence[float] | Array) -> Floats:
+def _column(vector: Sequence[float] | Array) -> Pixels:
     return np.asarray(vector, np.float32)[:, None]
 
 
-def _dot(left: Floats, right: Floats) -> Floats:
-    products: Floats = np.einsum("in,in->n", left, right)
+def _dot(left: Pixels, right: Pixels) -> Pixels:
+    products: Pixels = np.einsum("in,in->n", left, right)
     return products
 
 
-def _unit(vectors: Floats) -> Floats:
+def _unit(vectors: Pixels) -> Pixels:
     return vectors / np.sqrt(_dot(vectors, vectors))

@@ -1,20 +1,40 @@
 """Scenes and poses for the tests of the twin's camera."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 
 from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.scene import draw_scene
 from peg_mujoco.vision.backend import find_backend
-from peg_sdk import load_cell
+from peg_mujoco.vision.camera import MujocoCamera
+from peg_mujoco.world import MujocoWorld
+from peg_sdk import Context, load_cell
 
 L_SHAPE = (
     "part={shape: polygon, clearance_mm: 1, depth_mm: 20,"
     " points_mm: [[0, 0], [30, 0], [30, 12], [12, 12], [12, 30], [0, 30]]}"
 )
 
+WITH_CAMERA = [
+    *("--set", "camera={type: mujoco}"),
+    *("--set", "locator=null"),
+    *("--set", "policy={type: servo}"),
+]
+
 needs_opengl = pytest.mark.skipif(bool(find_backend().problem), reason="no OpenGL")
 RENDERERS = [pytest.param("opengl", marks=needs_opengl), "raycast"]
+
+
+@contextmanager
+def twin(*overrides):
+    cell = load_cell("blind", ["camera={type: mujoco}", *overrides])
+    with (
+        MujocoWorld(cell.world.options, Context(settings=cell)) as world,
+        MujocoCamera(cell.camera.options, Context(clock=world.clock, world=world)) as camera,
+    ):
+        yield world, camera
 
 
 def make_scene(*overrides, seed=0):

@@ -6,27 +6,14 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from peg_mujoco.vision import backend
-from peg_mujoco.vision.camera import MujocoCamera
 from peg_mujoco.vision.view import WristView, choose_renderer
-from peg_mujoco.world import MujocoWorld
-from peg_sdk import Context, DeviceError, InputError, StateError, load_cell
-from tests.peg_mujoco.vision.scenes import RENDERERS, needs_opengl
-
-
-@contextmanager
-def twin(*overrides):
-    cell = load_cell("blind", ["camera={type: mujoco}", *overrides])
-    with (
-        MujocoWorld(cell.world.options, Context(settings=cell)) as world,
-        MujocoCamera(cell.camera.options, Context(clock=world.clock, world=world)) as camera,
-    ):
-        yield world, camera
+from peg_sdk import DeviceError, InputError, StateError
+from tests.peg_mujoco.vision.scenes import RENDERERS, WITH_CAMERA, needs_opengl, twin
 
 
 @pytest.mark.parametrize("renderer", RENDERERS)
@@ -150,8 +137,7 @@ def test_with_no_gl_library_auto_ray_casts_and_opengl_names_the_fix(monkeypatch)
 def test_a_run_with_no_display_works_and_says_how_it_drew(mujoco_gl, renderer):
     unset = ("MUJOCO_GL", "PYOPENGL_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
     environment = {key: value for key, value in os.environ.items() if key not in unset} | mujoco_gl
-    command = [sys.executable, "-m", "peg_sdk.cli", "run", "blind", "--json"]
-    command += ["--set", "camera={type: mujoco}", "--set", "locator=null"]
+    command = [sys.executable, "-m", "peg_sdk.cli", "run", "blind", "--json", *WITH_CAMERA]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.stderr == ""
     assert json.loads(done.stdout)["renderer"] == renderer
