@@ -6,8 +6,8 @@ shift the distance at which the contact's normal spring is at rest.
 - MuJoCo's convex friction model lifts a sliding contact in proportion to its speed, so a peg on a
   hard surface hops and its force chatters. De Saxcé's correction takes that lift away.
 - A pressed peg that loses contact for one step would plunge a tenth of a millimetre into the
-  block. So contacts that face along the hole are found ahead of time, and push only as hard as it
-  takes to land on the surface at the end of the step.
+  block. So contacts are found ahead of time, and push only as hard as it takes to land on the
+  surface at the end of the step.
 """
 
 import mujoco
@@ -19,7 +19,9 @@ STEP_S = 0.004
 TIME_CONSTANT_S = 0.004
 IMPEDANCE = 0.98
 LOOKAHEAD = 0.00025
-"""The gap at which a contact is found: one step's travel at about 60 mm/s."""
+"""The gap at which rim and bottom are found: one step's travel at about 60 mm/s."""
+WALL_LOOKAHEAD = 0.00004
+"""The same for a peg in the hole. A longer one would find every wall at once, which is slow."""
 
 _DAMPING = 2 / (IMPEDANCE * TIME_CONSTANT_S)
 _SPRING = 1 / (IMPEDANCE * TIME_CONSTANT_S**2)
@@ -32,16 +34,19 @@ _FACING = 0.9995
 _IGNORE = 1e6
 
 
-def correct_contacts(data: mujoco.MjData, friction: float, axis: Array) -> None:
+def correct_contacts(data: mujoco.MjData, friction: float, rim_normal: Array | None) -> None:
     """Apply both corrections. Call it between `mj_step1` and `mj_step2`.
 
     Args:
         data: All its constraints are contacts of three rows: the normal, then two tangents.
         friction: The coefficient of every contact.
-        axis: The hole's, in the base frame.
+        rim_normal: In the base frame, while the peg is outside the hole. Contacts ahead that
+            face another way are with the rim's edge, and count only once they touch.
     """
     velocity = data.efc_vel
     lift = friction * _LIFT_S * np.hypot(velocity[1::3], velocity[2::3])
-    facing = abs(data.contact.frame[data.efc_id[::3], :3].dot(axis)) > _FACING
-    widening = np.maximum(data.efc_pos[::3], 0.0) * np.where(facing, _EARLY_BRAKING, _IGNORE)
-    data.efc_margin[::3] = -lift - widening
+    widening: float | Array = _EARLY_BRAKING
+    if rim_normal is not None:
+        facing = abs(data.contact.frame[data.efc_id[::3], :3].dot(rim_normal)) > _FACING
+        widening = np.where(facing, _EARLY_BRAKING, _IGNORE)
+    data.efc_margin[::3] = -lift - widening * np.maximum(data.efc_pos[::3], 0.0)

@@ -85,6 +85,8 @@ def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
     option.gravity = scene.mounts.gravity_in_base
     option.ccd_tolerance = 1e-9
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
+    # The contact corrections count on the contact's spring being exactly as stated.
+    option.disableflags |= mujoco.mjtDisableBit.mjDSBL_REFSAFE
     spec.default.geom.friction[0] = scene.friction
 
 

@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 
-from peg_mujoco.contact import LOOKAHEAD, STEP_S, correct_contacts
+from peg_mujoco.contact import LOOKAHEAD, STEP_S, WALL_LOOKAHEAD, correct_contacts
 from peg_mujoco.model import ARM, COLLISION_GROUP, FLANGE_LOAD, PEG_CONTACTS
 from peg_mujoco.options import PERIOD_S
 from peg_mujoco.scene import Scene
@@ -47,6 +47,7 @@ class Physics:
         self._step()  # For the sensor's first reading.
         self.data.qpos[:], self.data.qvel[:] = qpos, 0.0
         self.load = self._sensed_load.copy()
+        self._choose_lookahead()
 
     def take_over(self, other: "Physics") -> None:
         """Carry on from another model's joints, servo targets and record."""
@@ -56,7 +57,6 @@ class Physics:
 
     def advance(self, move: Array) -> None:
         """Run one period, in which the servos' targets move evenly by `move` radians."""
-        self._look_ahead_unless_inside()
         stride, load = move / _STEPS, np.zeros(6)
         for _ in range(_STEPS):
             self._ctrl += stride
@@ -66,6 +66,7 @@ class Physics:
                 self.stray_contact |= contacts > on_peg
             load += self._sensed_load
         self.load = load / _STEPS
+        self._choose_lookahead()
 
     def peg_in_base(self) -> Pose:
         """Return the true tip frame."""
@@ -77,13 +78,12 @@ class Physics:
         mujoco.mj_step1(self.model, self.data)
         contacts: int = self.data.ncon
         if contacts:
-            correct_contacts(self.data, self._friction, self._axis)
+            correct_contacts(self.data, self._friction, None if self._inside else self._axis)
         mujoco.mj_step2(self.model, self.data)
         return contacts
 
-    def _look_ahead_unless_inside(self) -> None:
-        """In the hole, looking ahead would find every wall, slowly and to no purpose."""
+    def _choose_lookahead(self) -> None:
         inside = float(self._axis.dot(self._tip)) < self._rim - 2 * LOOKAHEAD
         if inside != self._inside:
             self._inside = inside
-            self.model.geom_margin[self._peg_solids] = 0.0 if inside else LOOKAHEAD
+            self.model.geom_margin[self._peg_solids] = WALL_LOOKAHEAD if inside else LOOKAHEAD

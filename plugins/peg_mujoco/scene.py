@@ -5,6 +5,7 @@ import math
 from typing import Literal
 
 import numpy as np
+import shapely
 from attrs import evolve, frozen
 
 from peg_mujoco.options import WorldOptions
@@ -162,16 +163,14 @@ def _draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator
 def _true_opening(task: Task, options: WorldOptions) -> Outline:
     if options.clearance is None:
         return task.part.opening
-    try:
-        opening = task.part.outline.grown(options.clearance / 2)
-    except AttributeError:  # Shrinking has cut the outline into several.
-        opening = Outline(np.empty((0, 2)))
-    if len(opening.points) < 3:
+    peg, gap = task.part.outline, options.clearance / 2
+    left = shapely.Polygon(peg.points).buffer(gap, join_style="mitre", mitre_limit=1e3)
+    if left.is_empty or left.geom_type != "Polygon":
         raise InputError(
             f"world.clearance_mm: {1e3 * options.clearance:g} closes part of the hole; "
             "raise it, or set world.hole_depth_mm to 0 for no hole at all"
         )
-    return opening
+    return peg.grown(gap)
 
 
 def _draw_decoy(task: Task, hole: Pose, opening: Outline, rng: np.random.Generator) -> Outline:

@@ -18,7 +18,7 @@ MAX_YAW = math.radians(20)
 HALF_VIEW = (320 / 381.87, 240 / 381.37)
 """Tangents of half the D455's colour field of view at 640 x 480, across and down."""
 
-_DRAWS = 3000
+_DRAWS = 1000
 _PATH_POINTS = 8
 
 
@@ -40,6 +40,8 @@ def draw_start(scene: "Scene", in_view: bool | None, rng: np.random.Generator) -
     believed = scene.task.hole.pose_in_base
     above = believed @ Pose((0, 0, scene.task.hole.approach_height))
     at_hole = _joints_above_hole(scene, above)
+    if in_view and scene.camera_in_flange is None:
+        raise InputError("world.start_in_view needs a camera's place in mounts.camera")
     true_yaw = (believed.inverse() @ scene.hole_in_base).rpy[2]
     for _ in range(_DRAWS):
         direction = rng.normal(size=3)

@@ -92,7 +92,7 @@ def draw_overrides(
     # The true top, which differs by up to height_mm, is 30 to 100 mm above the table.
     low, high = (300, -200, 30 + suite.height_mm), (700, 200, 100 - suite.height_mm)
     position, yaw = rng.uniform(low, high).round(1).tolist(), round(rng.uniform(-180, 180), 1)
-    outline = _draw_outline(shapes[index], rng)
+    outline = draw_outline(shapes[index], rng)
     world: dict[str, Any] = {"type": "mujoco", "delay_ms": suite.delay_ms}
     if seed % 4 == 0:
         world["start_in_view"] = False
@@ -115,7 +115,8 @@ def draw_overrides(
     return _as_overrides(values), fault
 
 
-def _draw_outline(shape: str, rng: np.random.Generator) -> dict[str, Any]:
+def draw_outline(shape: str, rng: np.random.Generator) -> dict[str, Any]:
+    """Return the keys of `part` that give its cross-section."""
     if shape != RANDOM_SHAPE:
         return {"shape": shape, "size_mm": round(rng.uniform(20, 40), 1)}
     # Corners in order of their angle about a point inside cannot make edges that cross.
