@@ -170,10 +170,12 @@ class Insertion:
             return None
         speed, limit = SEARCH_PACE * self._touch.gentle_speed, control.zones.lateral
         if self._settings.search == "spiral":
-            return Spiral(self._part, belief, speed * control.period, limit)
+            speeds = speed, max(speed, 0.6 * control.guard.contact_speed)
+            return Spiral(self._part, belief, speeds=speeds, period=control.period, limit=limit)
         return TorqueSearch(
             control.task,
             belief,
+            speed=speed,
             limit=limit,
             force=self._settings.reference_force,
             period=control.period,
@@ -187,7 +189,7 @@ class Insertion:
         if pattern is None:
             if not touch.press(force, patience_s=0.5):
                 return
-        elif slide(control, touch, pattern, force, SEARCH_PACE * touch.gentle_speed):
+        elif slide(control, touch, pattern, force):
             return
         reason = (
             "the peg stayed on the rim: the hole is missing, too small, or outside hole.uncertainty"

@@ -23,6 +23,9 @@ class Felt(NamedTuple):
 class Pattern(ABC):
     """Says where to slide next. It keeps its place if the search is interrupted."""
 
+    speed: float
+    """How fast to slide, in m/s."""
+
     @abstractmethod
     def advance(self, felt: Felt) -> Array | None:
         """Return the line to head for in this period, shape (6,), or None when none is left."""

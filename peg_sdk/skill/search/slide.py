@@ -18,7 +18,7 @@ SNAGGED = 0.3
 """The share of the pressing force, beyond friction, at which sliding waits."""
 
 
-def slide(control: Control, touch: Touch, pattern: Pattern, force: float, speed: float) -> bool:
+def slide(control: Control, touch: Touch, pattern: Pattern, force: float) -> bool:
     """Press with `force` and follow `pattern`, stopping the moment the force lets go.
 
     Returns:
@@ -28,7 +28,7 @@ def slide(control: Control, touch: Touch, pattern: Pattern, force: float, speed:
     stiffest = control.task.tool.stiffness[1]
     most_lead = min(FRICTION * force / stiffest, SLACK / 2)
     # Should the peg catch while it turns, the torque grows as a force does: by stiffness x lag.
-    tool, radius = control.task.tool, control.task.part.outline.radius
+    tool, radius, speed = control.task.tool, control.task.part.outline.radius, pattern.speed
     catchable = 0.7 * control.rig.safety.max_torque / (tool.rotational_stiffness * control.lag)
     turn_speed = min(speed / radius, catchable)
     lead, reached = np.zeros(2), touch.line.copy()

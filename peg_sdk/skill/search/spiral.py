@@ -13,13 +13,28 @@ from peg_sdk.skill.search.pattern import Felt, Pattern
 PITCH = 0.7
 """Between turns, as a share of the clearance."""
 
+LAP_S = 5.0
+"""A spiral that would take longer than this trades gentleness for speed."""
+
 
 class Spiral(Pattern):
     """Archimedean spirals, out and back in turn, one for each yaw that the hole may have."""
 
-    def __init__(self, part: Part, belief: Belief, step: float, limit: float) -> None:
-        """Cover the belief's bounds by `step` metres a period, within `limit` of the axis."""
-        self._lines = _lines(part, belief.pose, belief.lateral, belief.yaw, step)
+    def __init__(
+        self,
+        part: Part,
+        belief: Belief,
+        *,
+        speeds: tuple[float, float],
+        period: float,
+        limit: float,
+    ) -> None:
+        """Cover the belief's bounds, within `limit` of the axis, at a speed between `speeds`."""
+        pitch = PITCH * part.clearance
+        # A spiral's length is its area over its pitch.
+        length = math.pi * (belief.lateral + pitch / 2) ** 2 / pitch
+        self.speed = min(max(length / LAP_S, speeds[0]), speeds[1])
+        self._lines = _lines(part, belief.pose, length, belief.yaw, self.speed * period)
         self._limit = limit
 
     def advance(self, felt: Felt) -> Array | None:
@@ -30,13 +45,12 @@ class Spiral(Pattern):
 
 
 def _lines(
-    part: Part, center: Array, reach: float, most_yaw: float, step: float
+    part: Part, center: Array, length: float, most_yaw: float, step: float
 ) -> Iterator[Array]:
     pitch = PITCH * part.clearance
     yaw_step = pitch / part.outline.radius
     levels = max(math.ceil(most_yaw / yaw_step - 0.5), 0)
-    # A spiral's length is its area over its pitch, so equal steps have equal areas.
-    count = math.ceil(math.pi * (reach + pitch / 2) ** 2 / pitch / step)
+    count = math.ceil(length / step)
     yaw = 0.0
     for lap, level in enumerate(sorted(range(-levels, levels + 1), key=abs)):
         for index in range(count) if lap % 2 == 0 else range(count, 0, -1):

@@ -41,6 +41,7 @@ class TorqueSearch(Pattern):
         task: Task,
         belief: Belief,
         *,
+        speed: float,
         limit: float,
         force: float,
         period: float,
@@ -48,7 +49,7 @@ class TorqueSearch(Pattern):
         seed: int,
     ) -> None:
         """Search within `limit` of the axis, pressing with `force`, for up to `duration`."""
-        outline = task.part.outline
+        self.speed, outline = speed, task.part.outline
         self._gap, self._radius = task.part.clearance / 2, outline.radius
         self._force, self._period, self._duration = force, period, duration
         self._tilt = min(SWING * force / (task.tool.stiffness[1] * outline.radius), 0.005)
