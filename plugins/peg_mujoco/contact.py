@@ -31,22 +31,27 @@ _EARLY_BRAKING = _DAMPING / (STEP_S * _SPRING)
 """The normal's damper would start to push this many steps before the landing one."""
 _FACING = 0.9995
 """Within 2 degrees. Seen from afar, a corner that will be missed has a slanted normal."""
+_SUNK = 1e-5
+"""Deeper than a pressed peg sinks into the rim, so truly against a wall."""
 _IGNORE = 1e6
 
 
-def correct_contacts(data: mujoco.MjData, friction: float, rim_normal: Array | None) -> None:
+def correct_contacts(data: mujoco.MjData, friction: float, rim: tuple[Array, float] | None) -> None:
     """Apply both corrections. Call it between `mj_step1` and `mj_step2`.
 
     Args:
         data: All its constraints are contacts of three rows: the normal, then two tangents.
         friction: The coefficient of every contact.
-        rim_normal: In the base frame, while the peg is outside the hole. Contacts ahead that
-            face another way are with the rim's edge, and count only once they touch.
+        rim: While the peg is outside the hole, the rim's normal in the base frame and its height
+            along that normal. A contact ahead that neither faces that way nor lies under the rim
+            is with an edge that the peg may well miss, and counts only once it touches.
     """
     velocity = data.efc_vel
     lift = friction * _LIFT_S * np.hypot(velocity[1::3], velocity[2::3])
     widening: float | Array = _EARLY_BRAKING
-    if rim_normal is not None:
-        facing = abs(data.contact.frame[data.efc_id[::3], :3].dot(rim_normal)) > _FACING
-        widening = np.where(facing, _EARLY_BRAKING, _IGNORE)
+    if rim is not None:
+        (normal, height), contacts = rim, data.contact
+        facing = abs(contacts.frame[:, :3].dot(normal)) > _FACING
+        sunk = contacts.pos.dot(normal) < height - _SUNK
+        widening = np.where(facing | sunk, _EARLY_BRAKING, _IGNORE)[data.efc_id[::3]]
     data.efc_margin[::3] = -lift - widening * np.maximum(data.efc_pos[::3], 0.0)

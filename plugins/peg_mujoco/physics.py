@@ -33,8 +33,8 @@ class Physics:
         self._sensed_load = self.data.sensordata[FLANGE_LOAD]
         self._peg_contacts = self.data.sensordata[PEG_CONTACTS]
         self._tip = self.data.body("peg").xpos
-        self._axis = scene.hole_in_base.rotation[:, 2].copy()
-        self._rim = float(self._axis @ scene.hole_in_base.position)
+        axis = scene.hole_in_base.rotation[:, 2].copy()
+        self._rim = (axis, float(axis @ scene.hole_in_base.position))
         on_peg = model.geom_bodyid == model.body("peg").id
         self._peg_solids = on_peg & (model.geom_group == COLLISION_GROUP)
         self._inside = False
@@ -78,12 +78,13 @@ class Physics:
         mujoco.mj_step1(self.model, self.data)
         contacts: int = self.data.ncon
         if contacts:
-            correct_contacts(self.data, self._friction, None if self._inside else self._axis)
+            correct_contacts(self.data, self._friction, None if self._inside else self._rim)
         mujoco.mj_step2(self.model, self.data)
         return contacts
 
     def _choose_lookahead(self) -> None:
-        inside = float(self._axis.dot(self._tip)) < self._rim - 2 * LOOKAHEAD
+        axis, height = self._rim
+        inside = float(axis.dot(self._tip)) < height - 2 * LOOKAHEAD
         if inside != self._inside:
             self._inside = inside
             self.model.geom_margin[self._peg_solids] = WALL_LOOKAHEAD if inside else LOOKAHEAD

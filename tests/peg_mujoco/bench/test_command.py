@@ -1,0 +1,56 @@
+import json
+import shlex
+
+import pytest
+
+from tests.cli.conftest import command  # noqa: F401
+
+TAUGHT = ("bench", "taught", "--cell", "blind", "--workers", "1")
+
+
+@pytest.fixture
+def cli(command):  # noqa: F811
+    return command
+
+
+def test_an_episode_is_repeated_by_its_run_command(cli, tmp_path):
+    done = cli(*TAUGHT, "--episodes", "2", "--seed", "6", "--json", "--out", "rows.json")
+    summary, stored = json.loads(done.stdout), json.loads((tmp_path / "rows.json").read_text())
+    rows = stored.pop("rows")
+    assert (done.returncode, stored) == (0, summary)
+    assert (summary["episodes"], summary["successes"], summary["false_successes"]) == (2, 2, 0)
+    assert [(row["seed"], row["shape"]) for row in rows] == [(6, "square"), (7, "triangle")]
+    assert sum(rows[1]["phase_s"].values()) == pytest.approx(rows[1]["duration_s"], abs=0.02)
+
+    alone = json.loads(cli(*shlex.split(rows[1]["command"])[1:], "--json").stdout)
+    assert alone["duration_s"] == rows[1]["duration_s"]
+    assert alone["truth"]["peak_force_n"] == rows[1]["truth"]["peak_force_n"]
+
+
+def test_set_wins_over_the_draw_and_a_failure_says_how_to_repeat_it(cli):
+    shown = cli(*TAUGHT, "--episodes", "1", "--seed", "6", "--set", "world.obstruction_mm=8").stdout
+    assert "0/1 0.0%" in shown
+    assert "seed 6, square: blocked" in shown
+    assert "bench taught --cell blind --set world.obstruction_mm=8 --episodes 1 --seed 6" in shown
+
+
+def test_the_faults_suite_reports_the_obstructions_caught(cli):
+    shown = cli("bench", "faults", "--cell", "blind", "--episodes", "1", "--seed", "11").stdout
+    assert "obstructions caught from" in shown
+    assert "other false successes" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("bench", "standrad"), "no suite 'standrad'; choose from standard"),
+        ((*TAUGHT, "--shapes", "square,oval"), "no shape 'oval'"),
+        ((*TAUGHT, "--out", "missing/rows.json"), "a folder that exists"),
+        ((*TAUGHT, "--set", "world.frition=0.3"), "friction"),
+        ((*TAUGHT, "--set", "world.real_time=true"), "only on the twins"),
+    ],
+)
+def test_bad_input_is_refused_before_any_episode(cli, arguments, message):
+    done = cli(*arguments)
+    assert done.returncode == 2
+    assert message in done.stderr
