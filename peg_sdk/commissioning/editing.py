@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from peg_sdk.cell.loading import SHIPPED, find_cell, load_cell
 from peg_sdk.cell.writer import file_form
