@@ -26,6 +26,8 @@ _GRID_SIZE = _CHANNELS * 8 * 10
 def shrink(image: Image) -> Image:
     """Return the middle 4:3 of an image at the encoder's size."""
     height, width = image.shape[:2]
+    if (width, height) == (WIDTH, HEIGHT):
+        return image
     scale = min(width / WIDTH, height / HEIGHT)
     top, left = round((height - scale * HEIGHT) / 2), round((width - scale * WIDTH) / 2)
     middle = image[top : height - top, left : width - left]
@@ -41,16 +43,21 @@ def as_batch(images: Sequence[Image]) -> Floats:
     return batch
 
 
-def to_patches(images: Tensor) -> Tensor:
-    """Cut (n, 3, 240, 320) into (n, 30, 40, 192), so that the outer layers are matrix products."""
-    cut = images.view(-1, 3, HEIGHT // PATCH, PATCH, WIDTH // PATCH, PATCH)
-    return cut.permute(0, 2, 4, 1, 3, 5).flatten(3)
+def to_patches(batch: Floats, dtype: torch.dtype = torch.float32) -> Tensor:
+    """Centre images and cut them to (n, 30, 40, 192), so that outer layers are matrix products."""
+    # Moving a patch's row as one item is several times quicker than moving its numbers.
+    rows = np.ascontiguousarray(batch, np.float32).view(f"V{4 * PATCH}")
+    cut = rows.reshape(-1, 3, HEIGHT // PATCH, PATCH, WIDTH // PATCH).transpose(0, 2, 4, 1, 3)
+    patches = torch.empty((*cut.shape[:3], 3 * PATCH**2), dtype=dtype)
+    for image, result in zip(cut, patches, strict=True):  # One at a time stays in the cache.
+        result.copy_(torch.from_numpy(image.copy().view(np.float32)).flatten(2).sub_(0.5))
+    return patches
 
 
 def from_patches(patches: Tensor) -> Tensor:
     """Undo `to_patches`."""
     cut = patches.unflatten(3, (3, PATCH, PATCH))
-    images: Tensor = cut.permute(0, 3, 1, 4, 2, 5).reshape(-1, 3, HEIGHT, WIDTH)
+    images: Tensor = cut.permute(0, 3, 1, 4, 2, 5).reshape(-1, 3, HEIGHT, WIDTH) + 0.5
     return images
 
 
@@ -78,8 +85,7 @@ class Encoder(nn.Module):
 
     def encode(self, batch: Floats) -> Tensor:
         """Return the latents of what `as_batch` returned."""
-        images = torch.as_tensor(batch, device=self.patches.weight.device)
-        return self.forward(to_patches(images))
+        return self.forward(to_patches(batch).to(self.patches.weight.device))
 
 
 class Decoder(nn.Module):
@@ -94,13 +100,29 @@ class Decoder(nn.Module):
             nn.ConvTranspose2d(_CHANNELS, _CHANNELS, 3, stride=2, padding=1, output_padding=1),
             nn.LeakyReLU(0.2),
         )
-        self.patches = nn.Linear(_CHANNELS, 3 * PATCH**2)
-        nn.init.constant_(self.patches.bias, 0.5)
+        self.patches = nn.Linear(_CHANNELS, 3 * PATCH**2, bias=False)
 
     def forward(self, latents: Tensor) -> Tensor:
-        grid = self.grid(latents).view(-1, *_GRID[1:], _CHANNELS).permute(0, 3, 1, 2)
-        patches: Tensor = self.patches(self.layers(grid).permute(0, 2, 3, 1))
+        patches: Tensor = self.patches(self._codes(latents))
         return patches
+
+    def squared_error(self, latents: Tensor, patches: Tensor) -> Tensor:
+        """Return Eq. 4 summed over a batch, without ever drawing the images.
+
+        The last layer is linear, so for its weights W, its input h and a true patch x,
+        |W h - x|² = h · (WᵀW h - 2 Wᵀx) + |x|², which is a sixth of the numbers to go through.
+        """
+        codes, weights = self._codes(latents).float(), self.patches.weight
+        projected = (patches @ weights).float()
+        with torch.autocast(latents.device.type, enabled=False):
+            varying = (codes * (codes @ (weights.T @ weights) - 2 * projected)).sum()
+            lengths: Tensor = torch.linalg.vector_norm(patches, dim=-1)
+            return varying + lengths.float().square().sum()
+
+    def _codes(self, latents: Tensor) -> Tensor:
+        grid = self.grid(latents).view(-1, *_GRID[1:], _CHANNELS).permute(0, 3, 1, 2)
+        codes: Tensor = self.layers(grid).permute(0, 2, 3, 1)
+        return codes
 
 
 class ForwardModel(nn.Module):

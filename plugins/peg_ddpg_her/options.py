@@ -26,8 +26,8 @@ class AutoencoderOptions:
     """The `autoencoder` pretrainer in a recipe."""
 
     passes: float = setting(1.0, between=(1e-4, 1000), help="Over the whole dataset.")
-    batch_size: int = setting(32, between=(8, 4096), help="Images, rounded down to eights.")
-    learning_rate: float = setting(2e-3, between=(1e-7, 0.1), help="Adam's, at its peak.")
+    batch_size: int = setting(16, between=(2, 4096), help="Images, taken in consecutive pairs.")
+    learning_rate: float = setting(1e-3, between=(1e-7, 0.1), help="Adam's, at its peak.")
     alpha: float = setting(0.3, between=(0, 1e4), help="The forward model's share of the loss.")
     precision: Literal["bfloat16", "float32"] = setting(
         "bfloat16", help="Of the convolutions; float32 is quicker on a CPU without bfloat16."

@@ -1,6 +1,7 @@
 """Pretraining of the image encoder (Eqs. 4 to 6)."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -25,8 +26,10 @@ from peg_sdk import Context, InputError, Trainer, TrainingJob
 from peg_sdk.records import Dataset, Sample
 
 ENCODER_KIND = "autoencoder"
-_RUN = 8
-"""Frames are read in runs this long, so that each is both an image and another's next image."""
+_PAIR = 2
+"""Frames are read in pairs: an image and its next image, which is reconstructed too."""
+_BLOCK = 4800
+"""Pairs are shuffled within blocks of this many. Scenes are collected in no order anyway."""
 _STEPS_PER_REPORT = 10
 
 
@@ -43,12 +46,11 @@ class Representation(nn.Module):
         Args:
             shown: Patches of the samples' images, after augmentation.
             clean: The same before it, which the decoder is to give back.
-            samples: Whole runs, one after another.
+            samples: Whole pairs, one after another.
         """
         latents = self.encoder(shown)
-        error = (self.decoder(latents) - clean).flatten(1)
-        reconstruction = torch.linalg.vector_norm(error, dim=1, dtype=torch.float32).square().mean()
-        now = [i for i, sample in enumerate(samples) if 0 <= i % _RUN + sample.next_offset < _RUN]
+        reconstruction = self.decoder.squared_error(latents, clean) / len(samples)
+        now = [i for i, sample in enumerate(samples) if 0 <= i % _PAIR + sample.next_offset < _PAIR]
         following = [i + samples[i].next_offset for i in now]
         motion = np.array([[s.position, s.velocity, s.goal, s.action] for s in samples], "f4")
         motion_now = torch.as_tensor(motion[now], device=shown.device).flatten(1)
@@ -64,7 +66,7 @@ class AutoencoderTrainer(Trainer):
 
     def train(self, job: TrainingJob) -> None:
         options, device, dataset = self._options, usable_device(job.device), Dataset(job.data)
-        batches_per_pass = len(dataset) // (options.batch_size // _RUN * _RUN)
+        batches_per_pass = len(dataset) // (options.batch_size // _PAIR * _PAIR)
         if not batches_per_pass:
             raise InputError(f"{job.data} has fewer frames than one batch; collect more")
         total = math.ceil(options.passes * batches_per_pass)
@@ -77,7 +79,7 @@ class AutoencoderTrainer(Trainer):
         for step in range(done + 1, total + 1):
             samples = self._batch(dataset, job.seed, *divmod(step - 1, batches_per_pass))
             reconstruction, prediction = self._losses(networks, samples, job, step)
-            warm_up, cool_down = step / (0.03 * total + 1), 2 * (total + 1 - step) / total
+            warm_up, cool_down = step / (0.02 * total + 10), 2 * (total + 1 - step) / total
             adam.param_groups[0]["lr"] = options.learning_rate * min(warm_up, 1, cool_down)
             adam.zero_grad()
             torch.autograd.backward(reconstruction + options.alpha * prediction)
@@ -92,10 +94,12 @@ class AutoencoderTrainer(Trainer):
 
     def _batch(self, dataset: Dataset, seed: int, lap: int, number: int) -> list[Sample]:
         """Return a batch of one shuffled pass, which needs no state to resume."""
-        runs = self._options.batch_size // _RUN
-        order = np.random.default_rng([seed, 0, lap]).permutation(len(dataset) // _RUN)
-        chosen = order[number * runs : (number + 1) * runs].tolist()
-        return [dataset[run * _RUN + frame] for run in chosen for frame in range(_RUN)]
+        pairs, samples = self._options.batch_size // _PAIR, []
+        for place in range(number * pairs, (number + 1) * pairs):
+            first = place - place % _BLOCK
+            order = _shuffled(min(_BLOCK, len(dataset) // _PAIR - first), (seed, 0, lap, first))
+            samples += [dataset[(first + order[place - first]) * _PAIR + i] for i in range(_PAIR)]
+        return samples
 
     def _losses(
         self, networks: Representation, samples: list[Sample], job: TrainingJob, step: int
@@ -104,11 +108,16 @@ class AutoencoderTrainer(Trainer):
         images = augmented = as_batch([sample.image(half=True) for sample in samples])
         if job.augmentation is not None:
             augmented = job.augmentation.apply(images, np.random.default_rng([job.seed, 1, step]))
-        clean = shown = to_patches(torch.from_numpy(images).to(device, precision))
+        clean = shown = to_patches(images, precision).to(device)
         if augmented is not images:
-            shown = to_patches(torch.from_numpy(augmented).to(device, precision).contiguous())
+            shown = to_patches(augmented, precision).to(device)
         with torch.autocast(device.type, torch.bfloat16, enabled=precision is torch.bfloat16):
             return networks.forward(shown, clean, samples)
+
+
+@lru_cache(maxsize=1)
+def _shuffled(count: int, seed: tuple[int, ...]) -> list[int]:
+    return list(np.random.default_rng(seed).permutation(count).tolist())
 
 
 @torch.no_grad()

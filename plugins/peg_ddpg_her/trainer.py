@@ -54,9 +54,9 @@ class _Loop:
         self._environment, self._agent = environment, learner.agent
         # An actor that is not told the goal cannot be told another in hindsight.
         relabel = options.relabel * self._agent.architecture.knows_goal
-        judge = partial(_judge, environment.unwrapped)
+        rules = partial(judge, environment.unwrapped)
         longest_step = UNIT_IN_DISTANCES if options.scaling == "relative" else None
-        self._buffer = HindsightBuffer(options.buffer_size, judge, relabel, longest_step)
+        self._buffer = HindsightBuffer(options.buffer_size, rules, relabel, longest_step)
         self._sights = Sights()
         if self._agent.encoder is not None:
             store = FrozenSights if options.encoder == "frozen" else FineTunedSights
@@ -127,6 +127,7 @@ def state_of(observation: Mapping[str, Array]) -> Array:
     return np.concatenate((observation["observation"], observation["desired_goal"]))
 
 
-def _judge(environment: Any, states: Array) -> tuple[Array, NDArray[np.bool_]]:
+def judge(environment: Any, states: Array) -> tuple[Array, NDArray[np.bool_]]:
+    """Return the environment's reward and end flag for arriving in each state."""
     arguments = states[:, POSITION], states[:, GOAL], {"velocity": states[:, VELOCITY]}
     return environment.compute_reward(*arguments), environment.compute_terminated(*arguments)

@@ -18,7 +18,7 @@ Seen: TypeAlias = dict[str, NDArray[Any]]
 
 MAX_STEP = 0.15
 """Along each axis, in metres."""
-_STEP_S = PERIODS_PER_STEP * PERIOD_S
+STEP_S = PERIODS_PER_STEP * PERIOD_S
 _NEAR_STARTS = (0.0003, 0.2)
 _CAMERA_LATENCY_S = 0.05
 _MOST_INFERENCE_LATENCY_S = 0.024
@@ -101,7 +101,7 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         self, achieved_goal: Array, desired_goal: Array, info: dict[str, Any]
     ) -> NDArray[np.bool_]:
         """Return whether the tip has come to rest within the tolerance, not merely passed it."""
-        is_still = np.abs(info["velocity"]).sum(axis=-1) * _STEP_S <= self._options.tolerance
+        is_still = np.abs(info["velocity"]).sum(axis=-1) * STEP_S <= self._options.tolerance
         return np.asarray(is_still & (self.compute_reward(achieved_goal, desired_goal, info) == 0))
 
     def close(self) -> None:
