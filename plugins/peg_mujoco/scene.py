@@ -89,9 +89,15 @@ class Scene:
 
 
 def draw_scene(
-    task: Task, mounts: Mounts, world_options: WorldOptions, rng: np.random.Generator
+    task: Task,
+    mounts: Mounts,
+    world_options: WorldOptions,
+    rng: np.random.Generator,
+    arm_at: Joints = (),
 ) -> Scene:
     """Draw whatever the options leave open. Setting one option changes no other draw.
+
+    Given `arm_at`, the joints of an arm that is already somewhere, no start is drawn.
 
     Raises:
         InputError: The options leave no opening, or the arm cannot reach the hole.
@@ -138,7 +144,7 @@ def draw_scene(
         look=options.look,
         look_seed=look_seed,
         decoy=decoy,
-        start_joints=options.start_joints or (),
+        start_joints=arm_at or options.start_joints or (),
     )
     if scene.start_joints:
         return scene

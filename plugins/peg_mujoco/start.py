@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,7 @@ MAX_YAW = math.radians(20)
 HALF_VIEW = (320 / 381.87, 240 / 381.37)
 """Tangents of half the D455's colour field of view at 640 x 480, across and down."""
 
-_DRAWS = 1000
+_DRAWS = 500
 _PATH_POINTS = 8
 
 
@@ -37,50 +38,54 @@ def draw_start(scene: "Scene", in_view: bool | None, rng: np.random.Generator) -
     Raises:
         InputError: The arm cannot reach the hole, or no start is as `in_view` asks.
     """
-    believed = scene.task.hole.pose_in_base
-    above = believed @ Pose((0, 0, scene.task.hole.approach_height))
-    at_hole = _joints_above_hole(scene, above)
     if in_view and scene.camera_in_flange is None:
         raise InputError("world.start_in_view needs a camera's place in mounts.camera")
-    true_yaw = (believed.inverse() @ scene.hole_in_base).rpy[2]
-    for _ in range(_DRAWS):
+    hole = scene.task.hole
+    above = hole.pose_in_base @ Pose((0, 0, hole.approach_height))
+    position = ", ".join(f"{1e3 * value:.0f}" for value in hole.position)
+    problem = (
+        f"cannot put the peg into a hole at ({position}) mm: it is out of reach, at a singular "
+        "pose, or too near the table for the wrist or camera; change hole.position_mm or "
+        "hole.rpy_deg (upright holes 300 to 700 mm from the base are in reach)"
+    )
+    for at_hole in _postures_above_hole(scene, above):
+        for _ in range(_DRAWS):
+            joints = _follow(scene, _draw_path(scene, above, rng), at_hole)
+            if joints is not None and in_view in (None, hole_in_view(scene, joints)):
+                return joints
+        wanted = {None: "", True: " with it in view", False: " with it out of view"}[in_view]
+        problem = (
+            f"has no start 200 to 400 mm from the hole at ({position}) mm{wanted}; change "
+            "hole.position_mm or mounts.camera, or state world.start_joints_deg"
+        )
+    raise InputError(f"the simulated EC66 {problem}")
+
+
+def _postures_above_hole(scene: "Scene", above: Pose) -> Iterator[Joints]:
+    """Yield the elbow-up postures from which the peg can go all the way in, the usual one first."""
+    hole = scene.task.hole
+    seated = hole.pose_in_base @ Pose((0, 0, -scene.task.part.target_depth))
+    quarter = math.pi / 2
+    for shoulder, wrist in itertools.product((1, -1), repeat=2):
+        heading = math.atan2(shoulder * hole.position[1], shoulder * hole.position[0])
+        near = (heading, -quarter, shoulder * quarter, -quarter, shoulder * wrist * quarter, 0.0)
+        joints = _follow(scene, [above], near)
+        if joints is not None and _follow(scene, [seated], joints, mind_block=False) is not None:
+            yield joints
+
+
+def _draw_path(scene: "Scene", above: Pose, rng: np.random.Generator) -> list[Pose]:
+    """Return tip poses along the straight line from above the hole out to a drawn start."""
+    hole = above.inverse() @ scene.hole_in_base
+    offset = np.zeros(3)
+    while offset[2] < MIN_HEIGHT:
         direction = rng.normal(size=3)
         direction[2] = abs(direction[2])
         offset = direction * (rng.uniform(*DISTANCES) / norm(direction))
-        yaw = true_yaw + rng.uniform(-MAX_YAW, MAX_YAW)
-        if offset[2] < MIN_HEIGHT:
-            continue
-        start = above.inverse().apply(scene.hole_in_base.apply(offset))
-        path = [
-            above @ Pose.from_rpy(share * start, (0, 0, share * yaw))
-            for share in np.linspace(0, 1, _PATH_POINTS + 1)[1:]
-        ]
-        joints = _follow(scene, path, at_hole)
-        if joints is not None and in_view in (None, hole_in_view(scene, joints)):
-            return joints
-    wanted = {None: "", True: " with it in view", False: " with it out of view"}[in_view]
-    raise InputError(
-        f"the simulated arm has no start 200 to 400 mm from the hole{wanted}; check "
-        "mounts.camera and hole.position_mm, or state world.start_joints_deg"
-    )
-
-
-def _joints_above_hole(scene: "Scene", above: Pose) -> Joints:
-    """Return the first elbow-up posture from which the peg can go all the way in."""
-    hole = scene.task.hole
-    path = [above, hole.pose_in_base @ Pose((0, 0, -scene.task.part.target_depth))]
-    heading, quarter = math.atan2(hole.position[1], hole.position[0]), math.pi / 2
-    for wrist in (quarter, -quarter):
-        near = (heading, -quarter, quarter, -quarter, wrist, 0.0)
-        joints = _follow(scene, path[:1], near)
-        if joints is not None and _follow(scene, path[1:], joints, mind_block=False) is not None:
-            return joints
-    position = ", ".join(f"{1e3 * value:.0f}" for value in hole.position)
-    raise InputError(
-        f"the simulated EC66 cannot put the peg into a hole at ({position}) mm: it is out of "
-        "reach, at a singular pose, or too near the table for the wrist; change hole.position_mm "
-        "or hole.rpy_deg (upright holes 300 to 700 mm from the base are in reach)"
-    )
+        turn = rng.uniform(-MAX_YAW, MAX_YAW)
+    start, yaw = hole.apply(offset), hole.rpy[2] + turn
+    shares = np.linspace(0, 1, _PATH_POINTS + 1)[1:]
+    return [above @ Pose.from_rpy(share * start, (0, 0, share * yaw)) for share in shares]
 
 
 def _follow(
@@ -104,10 +109,10 @@ def _is_nimble(joints: Joints) -> bool:
     arm = KINEMATICS
     reach = arm.a2 * math.cos(q2) + arm.a3 * math.cos(q2 + q3) - arm.d5 * math.sin(q2 + q3 + q4)
     return (
-        math.radians(20) < q3 < math.radians(152)
+        math.radians(20) < abs(q3) < math.radians(152)
         and abs(math.sin(q5)) > 0.15
         and abs(q6) < math.radians(270)
-        and reach > 0.15
+        and abs(reach) > 0.15
     )
 
 

@@ -115,8 +115,7 @@ class MujocoWorld(World):
     def stage(self, task: Task) -> None:
         self.require_open()
         if self._needs_new_scene or task != self.scene.task:
-            here = evolve(self.options, start_joints=self.joints())
-            self._change_to(draw_scene(task, self._mounts, here, self._rng))
+            self._change_to(draw_scene(task, self._mounts, self.options, self._rng, self.joints()))
             self._needs_new_scene = False
         with self.lock:
             self.physics.peak_force, self.physics.stray_contact = 0.0, False

@@ -118,6 +118,12 @@ def test_a_block_in_any_orientation_stands_on_the_table(rpy):
     assert scene.block_height > scene.hole_depth
 
 
+def test_a_hole_that_is_singular_in_the_usual_posture_is_reached_over_the_shoulder():
+    scene = draw(make_task(position=(0.4, 0.3, 0.15), rpy=(math.pi / 2, 0, 0)))
+    assert scene.start_joints[2] < 0
+    assert abs(math.sin(scene.start_joints[4])) > 0.15
+
+
 def test_the_table_is_lowered_for_a_hole_that_would_pierce_it():
     scene = draw(make_task(position=(0.55, 0.1, 0.0)))
     assert scene.table_height < scene.hole_in_base.position[2] - scene.hole_depth
