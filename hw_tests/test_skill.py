@@ -46,7 +46,8 @@ def test_a_cancelled_move_stops_short_and_stays_there(cell, measure):
     measure({"travel_mm": 1e3 * travels_m[-1]})
     assert travels_m[-1] < LIFT_M / 2
     assert travels_m[-1] == pytest.approx(travels_m[0], abs=5e-5)
-    assert InsertionSkill(cell).move_to(home).success
+    way_back = InsertionSkill(cell).move_to(home)
+    assert way_back.success, way_back.reason
 
 
 @pytest.mark.timeout(600)

@@ -1,12 +1,13 @@
 """`peg-skill run --record` and `peg-skill report`."""
 
 import json
+import re
 
 import pytest
 
 from peg_sdk.cli.main import main
 from peg_sdk.records import RunLog
-from tests.cli.child import peg_skill, python, set_up_rig
+from tests.cli.child import ROOT, peg_skill, python, set_up_rig
 
 ON_A_SMALL_DISK = """
 import resource, sys
@@ -37,6 +38,14 @@ def test_a_recorded_run_ends_by_naming_its_report(command, tmp_path):
     assert out.splitlines()[-1] == f"report: my logs/{page.name}"
     assert command("report", "my logs", "--out", "again.html")[:2] == (0, "again.html\n")
     assert (tmp_path / "again.html").stat().st_size == page.stat().st_size
+
+
+def test_the_manual_s_example_runs(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/records.md").read_text(), re.S)
+    exec(code, names := {})
+    assert names["outcomes"] == ["seated", "done"]
+    assert "2 calls" in names["page"].read_text(encoding="utf-8")
 
 
 def test_a_twin_records_nothing_unasked(command, tmp_path):

@@ -1,5 +1,6 @@
 """Every bundled plugin passes its conformance check."""
 
+import os
 from contextlib import ExitStack
 
 import numpy as np
@@ -68,6 +69,8 @@ def test_force_sensor_drivers_under_a_known_load(name):
 @pytest.mark.realtime
 @pytest.mark.timeout(300)
 def test_the_hardware_suite_passes_through_the_real_drivers(tmp_path):
+    if os.environ.get("CI") != "true":
+        pytest.importorskip("pyrealsense2", exc_type=ImportError)
     with emulated(tmp_path, "demo") as emulation:
         still = run_pytest(ROOT, "hw_tests/test_skill.py", f"--cell={emulation.cell}")
         assert "3 skipped" in still.stdout

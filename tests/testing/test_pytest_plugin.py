@@ -1,6 +1,7 @@
 """The pytest plugin, run as a child process as an integrator would."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -85,6 +86,12 @@ def test_an_arm_that_is_no_twin_moves_only_in_marked_tests_and_when_allowed(tmp_
     done = run_pytest(tmp_path, "--cell=blind", "--allow-motion")
     assert "mark it with @pytest.mark.moves_arm" in done.stdout
     assert [file.name for file in tmp_path.glob("moved*")] == ["moved"]
+
+
+def test_the_manual_s_examples_pass(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/hardware-tests.md").read_text(), re.S)
+    (tmp_path / "test_manual.py").write_text("\n".join(blocks))
+    assert "1 passed" in run_pytest(tmp_path, "--cell=blind").stdout
 
 
 def test_loading_the_plugin_loads_no_heavy_library():

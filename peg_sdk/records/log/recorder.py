@@ -13,6 +13,8 @@ from peg_sdk.interfaces.events import Event, Sighting, Tick
 from peg_sdk.records.log.writer import LogWriter
 
 FLUSH_S = 0.4
+BATCH_S = 0.1
+"""In real time the thread works in batches: waking it for every tick would delay the tick."""
 MAX_WAITING: dict[type, int] = {Tick: 8000, Sighting: 48}
 """At 125 Hz and 640x480 these are about 20 and 45 MB. Other events are few, and always kept."""
 
@@ -98,15 +100,16 @@ class Recorder:
         flush_at_s = time.monotonic() + FLUSH_S
         while True:
             with suppress(Empty):
-                if (event := self._take(FLUSH_S / 4)) is None:
+                if (event := self._take(BATCH_S if self._may_wait else 0)) is None:
                     break
                 self._log.write(event)
             if time.monotonic() >= flush_at_s:
                 self._note_dropped()
                 self._log.flush()
                 flush_at_s = time.monotonic() + FLUSH_S
-            if not (self._may_wait or self._queue.empty()):
-                time.sleep(0)  # Let go of the GIL, or a backlog would hold it 5 ms at a time.
+            if not self._may_wait:
+                # Even a sleep of 0 lets go of the GIL, which a batch would hold 5 ms at a time.
+                time.sleep(BATCH_S if self._queue.empty() else 0)
         self._queue.put(None)  # For `_drain` to find, should finishing fail.
         self._note_dropped()
         self._log.finish()

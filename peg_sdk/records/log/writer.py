@@ -46,7 +46,7 @@ class LogWriter:
             self._writer = Writer(self._file, chunk_size=256 * 1024)
             self._writer.start()
             self._writer.add_metadata(METADATA, about)
-            self._writer.flush()
+            self.flush()
         except OSError as error:
             self.abandon()
             self.path.unlink()
@@ -73,7 +73,7 @@ class LogWriter:
 
     def flush(self) -> None:
         """Hand all messages so far to the operating system, where they outlive this process."""
-        self._writer.flush()
+        self._writer.flush()  # type: ignore[no-untyped-call]
 
     def finish(self) -> None:
         """Write the index and close the file."""

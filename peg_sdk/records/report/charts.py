@@ -25,7 +25,7 @@ PHASE_COLORS: dict[str, str] = {
 }
 AXIS_COLORS = {"x": "#c0392b", "y": "#2e8b57", "z": "#1b2a49"}
 CLOSE_UP_HEIGHT_MM = 15.0
-STYLE = {"svg.fonttype": "none", "font.size": 9, "path.simplify": True}
+STYLE: Any = {"svg.fonttype": "none", "font.size": 9, "path.simplify": True}
 
 
 def charts_of(trace: Trace) -> dict[str, str]:
