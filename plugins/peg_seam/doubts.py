@@ -14,6 +14,7 @@ OUT_OF_VIEW = "the believed hole is out of the camera's view or behind the peg"
 NO_OPENING = "there is no opening within the stated uncertainty of the believed hole"
 TWO_OPENINGS = "more than one opening lies within the stated uncertainty of the believed hole"
 WRONG_OUTLINE = "the opening in view does not have the part's outline"
+TOO_SMALL = "the opening in view is smaller than the peg"
 
 SLACK = 0.001
 """How far past a stated bound a hole is still taken for the one that was meant, in metres."""
@@ -27,9 +28,15 @@ def image_doubt(image: Image) -> str | None:
     return BLANK if cv2.meanStdDev(thumbnail)[1].max() < 2 else None
 
 
-def agreement(trace: Trace, residuals: Array) -> int:
-    """Return how many of a trace's edges lie on the fitted outline."""
-    return int((np.abs(residuals) < np.clip(3 * trace.edges.sigmas, 0.9, 1.6)).sum())
+def agreeing(trace: Trace, residuals: Array) -> Array:
+    """Return the outward normals of those of a trace's edges that lie on the fitted outline."""
+    return trace.edges.normals[np.abs(residuals) < np.clip(3 * trace.edges.sigmas, 0.9, 1.6)]
+
+
+def shows_size(normals: Array) -> bool:
+    """Return whether edges face each other; one corner of an opening fits a part of any size."""
+    shift = np.linalg.lstsq(normals, np.ones(len(normals)))[0]
+    return bool(np.mean((normals @ shift - 1) ** 2) > 0.3)
 
 
 def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:
@@ -44,7 +51,7 @@ def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:
     if norm(fit.state[MOUNT][:3]) - margins[MOUNT][:3].max() > 2 * mount.position_error + SLACK:
         return "the peg is not where the cell puts it; check part, tool.tip_mm and mounts.camera"
     if fit.state[GROWTH] + margins[GROWTH] < -task.part.clearance / 2 - 1e-4:
-        return "the opening in view is smaller than the peg"
+        return TOO_SMALL
     return None
 
 

@@ -17,7 +17,8 @@ BIAS, GROWTH, LAG, UNKNOWNS = 18, 20, 21, 22
 and how early the time stamps are, in multiples of their stated error."""
 
 BIAS_SIGMA_PX = 0.08
-GROWTH_SIGMA = 0.15e-3
+GROWTH_SIGMA, ODD_GROWTH_SIGMA = 0.05e-3, 0.5e-3
+"""For a rim made as drawn, and for one that the views show to be chamfered or undersized."""
 JITTER = 0.02e-3
 """How far each view's camera may be from where the flange's pose says, in metres, at rest."""
 LAG_JITTER = 0.3
@@ -54,6 +55,7 @@ class Fit:
         state: The unknowns.
         covariance: Theirs.
         traces: The measurements.
+        residuals: For each trace, those in pixels that the last step is expected to leave.
     """
 
     def __init__(self, task: Task, mount: CameraMount) -> None:
@@ -61,6 +63,7 @@ class Fit:
         self.state = np.zeros(UNKNOWNS)
         self.covariance = np.diag(self._sigmas**2)
         self.traces: list[Trace] = []
+        self.residuals: list[Array] = []
 
     def with_traces(self, traces: list[Trace]) -> "Fit":
         """Return a fit to other traces that starts from this one's state, which stays as it is."""
@@ -81,12 +84,8 @@ class Fit:
         """Return the actual hole or tip frame in the actual optical frame."""
         return self.pose(MOUNT).inverse() @ stated_in_camera @ self.pose((HOLE, GRIP)[body])
 
-    def solve(self, tolerances: tuple[float, ...]) -> list[Array]:
-        """Take one step for each tolerance, by which it widens the robust loss.
-
-        Returns:
-            For each trace, the residuals in pixels that the last step is expected to leave.
-        """
+    def solve(self, tolerances: tuple[float, ...]) -> None:
+        """Take one step for each tolerance, by which it widens the robust loss."""
         stack = _Stack(self.traces)
         shifts = np.zeros((len(self.traces), 3, 1))
         for tolerance in tolerances:
@@ -98,8 +97,9 @@ class Fit:
             normal = (rows * weights).transpose(0, 2, 1) @ rows
             step, shifts = self._step(normal, stack)
             self.state = self.state + step[:-1, 0]
+        self._doubt_size()
         left = rows @ step + by_shift @ shifts
-        return [left[index, :count, 0] for index, count in enumerate(stack.counts)]
+        self.residuals = [left[index, :count, 0] for index, count in enumerate(stack.counts)]
 
     def relative_covariance(self) -> Array:
         """Return the covariance of x, y, z and yaw of the hole less the grip."""
@@ -120,6 +120,12 @@ class Fit:
         along_ray = np.column_stack((np.eye(2), -ray[:2] / ray[2])) @ jacobian
         covariance: Array = along_ray @ self.covariance @ along_ray.T
         return covariance
+
+    def _doubt_size(self) -> None:
+        """Stop trusting the opening's stated size, which gives its distance, if views deny it."""
+        explained = GROWTH_SIGMA**2 - self.covariance[GROWTH, GROWTH]
+        if self._sigmas[GROWTH] == GROWTH_SIGMA and self.state[GROWTH] ** 2 > 9 * explained > 1e-12:
+            self._sigmas = np.where(np.arange(UNKNOWNS) == GROWTH, ODD_GROWTH_SIGMA, self._sigmas)
 
     def _step(self, normal: Array, stack: "_Stack") -> tuple[Array, Array]:
         """Solve each trace's normal equations, [J r]ᵀ W [J r], together.

@@ -103,6 +103,10 @@ class Tracker:
         if body == OPENING and len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
             return Outcome(None, doubts.OUT_OF_VIEW)
         found = _extended(rough.with_traces(fit.traces), view, {body: sites}, FIRST_AGREEMENT)
+        if found and body == OPENING and self._reason in (doubts.WRONG_OUTLINE, doubts.TOO_SMALL):
+            # Seeing less of an opening must not clear it of what a fuller view showed.
+            normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
+            return Outcome(found if doubts.shows_size(normals) else None, self._reason)
         return Outcome(found, doubts.WRONG_OUTLINE)
 
     def _without_opening(self) -> Fit:
@@ -120,11 +124,11 @@ def _extended(fit: Fit, view: View, sites: dict[int, Sites], least_share: float)
     new = [trace for trace in new if len(trace.edges.sigmas) >= needed[trace.body]]
     while new:
         trial = fit.with_traces([*fit.traces, *new][-MOST_TRACES:])
-        residuals = trial.solve((4, 1))[-len(new) :]
+        trial.solve((4, 1))
         agreeing = [
             trace
-            for trace, left in zip(new, residuals, strict=True)
-            if doubts.agreement(trace, left) >= needed[trace.body]
+            for trace, left in zip(new, trial.residuals[-len(new) :], strict=True)
+            if len(doubts.agreeing(trace, left)) >= needed[trace.body]
         ]
         if len(agreeing) == len(new):
             return trial
