@@ -1,9 +1,7 @@
 """Measure the tool, the force sensor's mounting, the arm's delay and the contact stiffness."""
 
 import math
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,7 @@ from peg_sdk.settings.mounts import ForceSensorMount, Mounts
 from peg_sdk.settings.task import Hole, Task, Tool, Triple, Uncertainty
 from peg_sdk.skill.call import announce, perform
 from peg_sdk.skill.control import Control, Rig
-from peg_sdk.skill.station import station_of
+from peg_sdk.skill.station import claim
 from peg_sdk.skill.tare import tare
 from peg_sdk.skill.wrench_meter import WrenchMeter
 from peg_sdk.skill.zones import Zones
@@ -125,8 +123,6 @@ class Calibrator:
         Raises:
             StateError: The cell is closed or in use, or the peg is in the hole.
         """
-        if not self._cell.is_open:
-            raise StateError("the cell is not open; use it in a `with` block")
         found: Calibration | None = None
 
         def work(control: Control) -> tuple[Outcome, str]:
@@ -138,7 +134,7 @@ class Calibrator:
             while control.guard.setpoint[2] < 0 and not control.is_at(at_height(0.0)):
                 control.tick(control.toward(at_height(0.0)))
 
-        with self._arm_to_itself():
+        with claim(self._cell, self.cancel):
             result = perform(
                 self._cautious_rig(),
                 self._cautious_task(),
@@ -149,19 +145,8 @@ class Calibrator:
                 back_out=back_out,
                 keep_to_corridor=False,
             )
+        self._cancelled = False
         return announce(result, self._listeners), found if result.success else None
-
-    @contextmanager
-    def _arm_to_itself(self) -> Iterator[None]:
-        station = station_of(self._cell)
-        if not station.busy.acquire(blocking=False):
-            raise StateError("the arm is in use; calibrate once the call under way has ended")
-        station.interrupt, station.thread = self.cancel, threading.current_thread()
-        try:
-            yield
-        finally:
-            self._cancelled, station.interrupt = False, None
-            station.busy.release()
 
     def _cautious_rig(self) -> Rig:
         """Slow, and with limits on how far the raw force and torque change, in any direction."""

@@ -46,7 +46,7 @@ class Outline:
                 "the edges cross, touch or enclose nothing; list the corners in order "
                 "around the outline"
             )
-        ring = shapely.orient_polygons(polygon.simplify(1e-9)).exterior
+        ring = shapely.orient_polygons(shapely.Polygon(polygon.simplify(1e-9))).exterior
         return cls(np.array(ring.coords[:-1]) - polygon.centroid.coords[0])
 
     @classmethod
@@ -77,6 +77,13 @@ class Outline:
     def radius(self) -> float:
         """The distance from the origin to the farthest corner."""
         return float(np.hypot(*self.points.T).max())
+
+    @cached_property
+    def flat_normal(self) -> Array:
+        """The outward normal of the longest edge: a way in which a peg soon meets a wall."""
+        edges = np.roll(self.points, -1, axis=0) - self.points
+        x, y = edges[np.argmax(np.hypot(*edges.T))].tolist()
+        return np.array((y, -x)) / math.hypot(x, y)
 
     def grown(self, distance: float) -> "Outline":
         """Offset every edge outwards by `distance`, with mitred corners. The origin stays."""

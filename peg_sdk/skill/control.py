@@ -163,9 +163,12 @@ class Control:
 
     def _read(self) -> None:
         rig = self.rig
-        state, reading, now = rig.arm.read(), rig.force_sensor.read(), rig.clock.now()
-        self._force_age = max(now - reading.time_s, 0.0)
-        for device, age in (("arm", now - state.time_s), ("force_sensor", now - reading.time_s)):
+        state = rig.arm.read()
+        arm_age = rig.clock.now() - state.time_s
+        reading = rig.force_sensor.read()
+        force_age = rig.clock.now() - reading.time_s
+        self._force_age = max(force_age, 0.0)
+        for device, age in (("arm", arm_age), ("force_sensor", force_age)):
             if not abs(age) <= rig.safety.max_reading_age:
                 raise DeviceError(
                     device, f"its newest reading is {age * 1e3:.0f} ms old; check its connection"

@@ -116,6 +116,7 @@ def serve() -> None:
         inference = pickle.load(sys.stdin.buffer)
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)
+            reply: tuple[Any, str | None]
             try:
                 reply = getattr(inference, method)(*arguments), None
             except Exception as error:

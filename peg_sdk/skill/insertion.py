@@ -2,7 +2,7 @@
 
 import math
 
-from peg_sdk.geometry.rotation import norm
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.compliance import ComplianceController
 from peg_sdk.interfaces.events import Outcome, Phase
 from peg_sdk.settings.skill import SkillSettings
@@ -74,9 +74,7 @@ class Insertion:
                 if ended.outcome == Outcome.HOLE_NOT_FOUND and self.attempts > 1:
                     self._belief.forget_sight()
             self._control.enter(Phase.RETRACT)
-            self._touch.withdraw(self._rim().high + 0.0005)
-            self._touch.follow(self._belief.pose)
-            self._line_up()
+            self._hop_to(self._belief.pose)
 
     def _take_last_look(self) -> None:
         """Wait above the rim for a frame taken from there, unless the peg is sure to fit."""
@@ -130,14 +128,16 @@ class Insertion:
                 control.enter(Phase.INSERT)
             return [Band(low, high), self._bottom()]
 
-        walls_known = self._belief.is_seen
+        pauses_midway = not (self._belief.is_seen and self._part.has_bottom)
         while True:
-            stop = self._lowest() if walls_known else self._midway()
-            if not touch.lower(stop, rim_band):
-                if walls_known:
+            if not touch.lower(self._midway() if pauses_midway else self._lowest(), rim_band):
+                if not pauses_midway:
                     return self._arrive_without_contact()
-                self._confirm_walls()
-                walls_known = True
+                if not self._belief.is_seen:
+                    self._confirm_walls()
+                if not self._part.has_bottom:
+                    self._gauge_rim()
+                pauses_midway = False
                 continue
 
             at_bottom = self._part.has_bottom and touch.position[2] <= self._bottom().high
@@ -208,6 +208,33 @@ class Insertion:
                 "or the part is missing; check hole.position_mm",
             )
 
+    def _gauge_rim(self) -> None:
+        """Come out and touch the rim, if a stop depth would otherwise be measured from a guess."""
+        control, touch, belief = self._control, self._touch, self._belief
+        if belief.height <= self._settings.depth_tolerance + self._tilt_drop:
+            return
+        inside = control.guard.setpoint.copy()
+        inside[:2] = touch.line[:2]
+        beside = inside.copy()
+        beside[:2] += touch.across * (self._part.clearance + 0.0003)
+        self._hop_to(beside)
+        lowest = self._rim().low - self._bend()
+        if touch.lower(lowest, lambda: [Band(-math.inf, math.inf)]) and touch.press(
+            self._settings.reference_force
+        ):
+            belief.feel_rim(float(touch.position[2]), touch.position_error + self._tilt_drop)
+        self._hop_to(inside)
+
+    def _hop_to(self, line: Array) -> None:
+        """Lift the peg just clear of the rim, and move it over to `line`."""
+        self._touch.withdraw(self._rim().high + 0.0003)
+        self._touch.follow(line)
+        self._line_up()
+
+    def _bend(self) -> float:
+        """The most by which pressing bends the tool."""
+        return self._settings.reference_force / self._control.task.tool.stiffness[0]
+
     def _arrive_without_contact(self) -> str:
         self._note_depth()
         if self._part.has_bottom:
@@ -240,7 +267,5 @@ class Insertion:
     def _lowest(self) -> float:
         if not self._part.has_bottom:
             return float(self._belief.pose[2]) - self._part.target_depth
-        control = self._control
-        bend = self._settings.reference_force / control.task.tool.stiffness[0]
-        reach = control.zones.contact_height + self._settings.depth_tolerance + bend
+        reach = self._control.zones.contact_height + self._settings.depth_tolerance + self._bend()
         return -self._part.depth - reach

@@ -1,6 +1,5 @@
 """The insertion skill, as programs call it."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,20 +13,15 @@ from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import vector_from_rotation
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
 from peg_sdk.settings.task import Hole, Part, Task, Tool
-from peg_sdk.skill.approach import approach
-from peg_sdk.skill.belief import Belief
+from peg_sdk.skill.arrival import come_to_hole, prepare_vision
 from peg_sdk.skill.call import announce, perform
 from peg_sdk.skill.control import Control, Rig
 from peg_sdk.skill.free_motion import HEADROOM, lifted, move_freely
-from peg_sdk.skill.inference import Inference, WorkerInference
 from peg_sdk.skill.insertion import Insertion
-from peg_sdk.skill.sight import Eyes, Sight
-from peg_sdk.skill.station import Station, station_of
-from peg_sdk.skill.tare import check_mounting, tare
+from peg_sdk.skill.station import Station, claim
+from peg_sdk.skill.tare import tare
 from peg_sdk.skill.touch import Touch
 from peg_sdk.skill.zones import Zones
-
-WORKER_START_S = 60.0
 
 
 class InsertionSkill:
@@ -68,11 +62,11 @@ class InsertionSkill:
         """
         with self._station() as station:
             cell = self._cell
-            changes = {"hole": hole, "part": part, "tool": tool}
-            task = attrs.evolve(cell.settings.task, **{k: v for k, v in changes.items() if v})
+            usual, previous = cell.settings.task, station.task
+            task = Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
             if cell.locator is None and (problem := task.why_too_shallow()):
                 raise InputError(problem)
-            if self._is_in_hole(station.task or task):
+            if self._is_in_hole(previous or task):
                 raise StateError(
                     "the peg is still in the hole or on its rim; release the part and call "
                     "retract() or `peg-skill retract` first"
@@ -83,7 +77,7 @@ class InsertionSkill:
 
             def work(control: Control) -> tuple[Outcome, str]:
                 nonlocal insertion
-                insertion = self._come_to_hole(control, station)
+                insertion = come_to_hole(cell, control, station, previous)
                 return Outcome.SEATED, insertion.run()
 
             result = perform(
@@ -91,7 +85,7 @@ class InsertionSkill:
                 task,
                 self._listeners,
                 lambda: self._cancelled,
-                prepare=lambda: self._prepare_vision(station, task),
+                prepare=lambda: prepare_vision(cell, station, task),
                 work=work,
                 back_out=self._withdraw,
             )
@@ -190,19 +184,12 @@ class InsertionSkill:
 
     @contextmanager
     def _station(self) -> Iterator[Station]:
-        cell = self._cell
-        cell.require_movable()
-        if not cell.is_open:
-            raise StateError("the cell is not open; use it in a `with` block")
-        station = station_of(cell)
-        if not station.busy.acquire(blocking=False):
-            raise StateError("the arm is in use; wait for the call under way, or cancel it")
-        station.interrupt, station.thread = self.cancel, threading.current_thread()
-        try:
-            yield station
-        finally:
-            self._cancelled, station.interrupt = False, None
-            station.busy.release()
+        self._cell.require_movable()
+        with claim(self._cell, self.cancel) as station:
+            try:
+                yield station
+            finally:
+                self._cancelled = False
 
     def _rig(self) -> Rig:
         cell, settings = self._cell, self._cell.settings
@@ -217,47 +204,6 @@ class InsertionSkill:
             return False  # The call itself will meet the fault, and report it as a result.
         tip = task.hole.pose_in_base.inverse() @ flange_in_base @ task.tool.tip_in_flange
         return Zones(task).holds(tip.position.tolist())
-
-    def _prepare_vision(self, station: Station, task: Task) -> None:
-        cell, mount = self._cell, self._rig().mounts.camera
-        cell.policy.reset()
-        policy = cell.policy if cell.policy.uses_image else None
-        if cell.camera is None or mount is None or not (policy or cell.locator):
-            return
-        if station.inference is None and cell.clock.simulated:
-            station.inference = Inference(cell.locator, policy)
-        elif station.inference is None:
-            station.inference = WorkerInference(cell.locator, policy)
-            station.inference.submit("warm_up", task, mount, cell.camera.read())
-        station.inference.submit("reset", task, mount).result(WORKER_START_S)
-
-    def _come_to_hole(self, control: Control, station: Station) -> Insertion:
-        cell, settings = self._cell, self._cell.settings.skill
-        threshold, over_hole = settings.contact_threshold, np.zeros(6)
-        clear = lifted(control, control.guard.setpoint)
-        deepest = np.array((0, 0, -control.task.part.target_depth, 0, 0, 0))
-        control.guard.rehearse([clear, lifted(control, over_hole), deepest])
-
-        tare(control)
-        station.bias = control.meter.bias
-        must_check = not (cell.force_sensor.simulated or station.is_mounting_checked)
-        if must_check or not control.zones.is_over_hole(control.guard.setpoint.tolist()):
-            control.enter(Phase.APPROACH)
-            move_freely(control, clear, threshold)
-        if must_check:
-            check_mounting(control, threshold)
-            station.is_mounting_checked = True
-
-        belief, sight = Belief(control.task, control.zones), None
-        if station.inference and cell.camera and (mount := control.rig.mounts.camera):
-            rate_hz = cell.locator.rate_hz if cell.locator else 0.0
-            latency = settings.inference_latency if cell.clock.simulated else 0.0
-            eyes = Eyes(cell.camera, mount, station.inference, rate_hz, latency)
-            sight = Sight(eyes, control, belief)
-        approach(control, cell.policy, sight, belief, threshold)
-        return Insertion(
-            control, cell.compliance, sight if cell.locator else None, belief, settings
-        )
 
     def _withdraw(self, control: Control) -> None:
         touch = Touch(control, self._cell.compliance, self._cell.settings.skill)

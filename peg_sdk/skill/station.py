@@ -1,12 +1,14 @@
 """What outlasts one call on an open cell, whichever skill object makes the calls."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from attrs import define, field
 
 from peg_sdk.cell.cell import Cell
+from peg_sdk.errors import StateError
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.settings.task import Task
 from peg_sdk.skill.inference import Inference
@@ -50,9 +52,24 @@ class Station:
 _stations: WeakKeyDictionary[Cell, Station] = WeakKeyDictionary()
 
 
-def station_of(cell: Cell) -> Station:
-    """Return the cell's station, which lasts until the cell closes."""
+@contextmanager
+def claim(cell: Cell, cancel: Callable[[], None]) -> Iterator[Station]:
+    """Have the cell's arm to oneself. Closing the cell meanwhile calls `cancel`.
+
+    Raises:
+        StateError: The cell is closed or in use.
+    """
+    if not cell.is_open:
+        raise StateError("the cell is not open; use it in a `with` block")
     if cell not in _stations:
         _stations[cell] = Station()
         cell.on_close(lambda: _stations.pop(cell).close())
-    return _stations[cell]
+    station = _stations[cell]
+    if not station.busy.acquire(blocking=False):
+        raise StateError("the arm is in use; wait for the call under way, or cancel it")
+    station.interrupt, station.thread = cancel, threading.current_thread()
+    try:
+        yield station
+    finally:
+        station.interrupt = None
+        station.busy.release()

@@ -71,6 +71,13 @@ class Touch:
         """The bound on that, from the range of stiffness."""
         return self._give_error * norm(self._control.wrench.force) + 0.00005
 
+    @property
+    def across(self) -> Array:
+        """A direction across the axis, shape (2,), in which a wall is at most a clearance away."""
+        normal = self._control.task.part.outline.flat_normal
+        direction: Array = self._control.tip.rotation[:2, :2].dot(normal)
+        return direction
+
     def follow(self, line: Array) -> None:
         """Take a new line, and start compliance afresh."""
         self.line = line.copy()
@@ -152,12 +159,7 @@ class Touch:
 
     def feel_walls(self) -> bool:
         """Push sideways both ways, and return to the middle. True if both ways met a wall."""
-        control, points = self._control, self._control.task.part.outline.points
-        edges = np.roll(points, -1, axis=0) - points
-        along_x, along_y = edges[np.argmax(np.hypot(*edges.T))]
-        # Across the longest edge, since toward a sharp corner a peg can go far.
-        across = control.tip.rotation[:2, :2].dot((along_y, -along_x))
-        across /= norm(across)
+        control, across = self._control, self.across
         start, walls = self.line + self._yielded, []
         control.hold(0)
         for direction in (across, -across):

@@ -42,16 +42,15 @@ class Zones:
 
     def allows(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """Whether a straight move keeps to the corridor, or is a way back for a peg outside it."""
-        in_hole = max(start[2], end[2]) < -self.contact_height
-        radius = self.corridor + self.wall_travel * in_hole
-        widest = self._widest_low_point(start, end)
-        if widest <= radius:
+        at_rim = max(start[2], end[2]) < self.contact_height + 0.001
+        radius = self.corridor + self.wall_travel * at_rim
+        if self._widest_low_point(start, end) <= radius:
             return True
         if start[2] >= self.approach_height:
             return False
         outward = math.hypot(end[0], end[1]) - math.hypot(start[0], start[1])
         rise = end[2] - start[2]
-        return widest > radius and rise >= 0 and outward <= 0.1 * rise and self._outside(start)
+        return rise >= 0 and outward <= 0.1 * rise and self._outside(start)
 
     def holds(self, tip: Sequence[float]) -> bool:
         """Whether a peg with its tip here may be in the hole or on its rim."""

@@ -65,7 +65,7 @@ class AdaptiveImpedance(ComplianceController):
 
         settled = (np.concatenate(wrench) - self._spring * deviation) / self._damping
         settled[2] = force_error / damping + self._adaptation
-        velocity = settled + self._memory * (self._velocity - settled)
+        velocity: Array = settled + self._memory * (self._velocity - settled)
         velocity[:3] = clip_norm(velocity[:3], self._contact.max_speed)
         self._velocity = velocity
         return velocity.copy()

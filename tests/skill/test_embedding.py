@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import pytest
 
-from peg_sdk import Cell, InsertionSkill, Outcome, Part, Phase, Pose, StateError
+from peg_sdk import Cell, InsertionSkill, Outcome, Part, Phase, Pose, StateError, Tick
 from tests.skill.twin import EXACT, blind, watch_arm
 
 
@@ -29,6 +29,18 @@ def test_the_next_run_is_refused_until_the_peg_is_withdrawn():
         circle = Part(shape="circle", size=0.02, clearance=0.001, depth=0.015)
         assert skill.run(hole=elsewhere, part=circle).success
         assert cell.world.truth().seated
+
+
+def test_the_way_to_a_lower_hole_stays_over_the_last_one():
+    events = []
+    with blind(*EXACT, "hole.position_mm=[550,100,100]") as cell:
+        InsertionSkill(cell).run()
+        skill = InsertionSkill(cell, [events.append])
+        skill.retract()
+        events.clear()
+        assert skill.run(hole=attrs.evolve(cell.settings.hole, position=(0.55, 0, 0.03))).success
+    tips = np.array([e.tip_in_base.position for e in events if isinstance(e, Tick)])
+    assert tips[tips[:, 1] > 0.005, 2].min() >= 0.13
 
 
 def test_move_to_arrives_and_refuses_a_pose_out_of_reach():

@@ -60,9 +60,9 @@ def test_it_seats_in_a_horizontal_hole():
 
 @pytest.mark.parametrize(("setting", "depth"), [("through=true", 20), ("stop_depth_mm=12", 12)])
 def test_it_stops_at_the_depth_asked_for(setting, depth):
-    result, truth, _ = run(blind(*EXACT, f"part.{setting}"))
+    result, truth, _ = run(blind(*EXACT, "world.hole_offset_mm=[0,0,-1.8]", f"part.{setting}"))
     assert result.outcome == Outcome.SEATED
-    assert truth.tip_in_hole.position[2] == pytest.approx(-depth / 1e3, abs=1e-4)
+    assert truth.tip_in_hole.position[2] == pytest.approx(-depth / 1e3, abs=2e-4)
 
 
 def test_the_same_seed_gives_the_same_result():

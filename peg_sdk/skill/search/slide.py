@@ -35,9 +35,9 @@ def slide(control: Control, touch: Touch, pattern: Pattern, force: float) -> boo
     while True:
         pose = np.concatenate((touch.position, vector_from_rotation(control.tip.rotation)))
         if control.wrench.force[2] < DROPPED * force:
-            line = pattern.middle_near(pose)
-            line[:2], line[3:5] = clip_norm(line[:2], control.zones.lateral), 0.0
-            touch.follow(line)
+            middle = pattern.middle_near(pose)
+            middle[:2], middle[3:5] = clip_norm(middle[:2], control.zones.lateral), 0.0
+            touch.follow(middle)
             return True
         line = pattern.advance(Felt(control.guard.setpoint, pose, control.load))
         if line is None:

@@ -35,13 +35,16 @@ class Spiral(Pattern):
         length = math.pi * (belief.lateral + pitch / 2) ** 2 / pitch
         self.speed = min(max(length / LAP_S, speeds[0]), speeds[1])
         self._lines = _lines(part, belief.pose, length, belief.yaw, self.speed * period)
-        self._limit = limit
+        self._limit, self._yaw_slack = limit, pitch / part.outline.radius / 3
+        self._line: Array | None = None
 
     def advance(self, felt: Felt) -> Array | None:
-        line = next(self._lines, None)
-        if line is not None:
-            line[:2] = clip_norm(line[:2], self._limit)
-        return line
+        # Turning is slower than sliding, so each lap waits for its yaw.
+        if self._line is None or abs(self._line[5] - felt.setpoint[5]) < self._yaw_slack:
+            self._line = next(self._lines, None)
+        if self._line is not None:
+            self._line[:2] = clip_norm(self._line[:2], self._limit)
+        return self._line
 
 
 def _lines(
@@ -51,13 +54,9 @@ def _lines(
     yaw_step = pitch / part.outline.radius
     levels = max(math.ceil(most_yaw / yaw_step - 0.5), 0)
     count = math.ceil(length / step)
-    yaw = 0.0
     for lap, level in enumerate(sorted(range(-levels, levels + 1), key=abs)):
         for index in range(count) if lap % 2 == 0 else range(count, 0, -1):
             radius = math.sqrt(index * step * pitch / math.pi)
             angle = math.tau * radius / pitch
-            turn = step / part.outline.radius
-            yaw += min(max(level * yaw_step - yaw, -turn), turn)
-            yield center + np.array(
-                (radius * math.cos(angle), radius * math.sin(angle), 0, 0, 0, yaw)
-            )
+            x, y = radius * math.cos(angle), radius * math.sin(angle)
+            yield center + np.array((x, y, 0, 0, 0, level * yaw_step))
