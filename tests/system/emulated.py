@@ -35,7 +35,8 @@ def emulated(folder, cell="demo", overrides=(), switches=(), seed=0):
     command += [f"--set={override}" for override in overrides]
     command += [f"--switch={switch}" for switch in switches]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, **pipes) as process:
+    # As from another terminal: Linux then schedules it apart from the runner.
+    with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
         try:
             yield Emulated(process, out)
             process.stdin.close()
