@@ -9,10 +9,14 @@ from peg_sdk import Array, Intrinsics, Pose
 from peg_seam.marks import Marks
 from peg_seam.sites import Sites
 
-BEST_SIGMA_PX = 0.2
+BEST_SIGMA_PX = 0.17
 SHARPEST_SLOPE = 2.0
 """Of the logit per pixel, across an edge of which the network is sure."""
 WEAKEST_SLOPE = 0.35
+INDEPENDENT_PX = 12
+"""Along an edge, the network's errors are alike over about this length."""
+CORNER_PX = 3
+"""It rounds corners off within this distance."""
 
 
 class Edges(NamedTuple):
@@ -24,12 +28,14 @@ class Edges(NamedTuple):
         lines: Shape (n, 3). `line @ (x / z, y / z, 1)` is how many pixels a point of the optical
             frame lies outside the edge. Lens distortion is thus dealt with once, here.
         sigmas: Of each, in pixels.
+        worths: The share of one independent measurement that each counts for.
     """
 
     points: Array
     normals: Array
     lines: Array
     sigmas: Array
+    worths: Array
 
 
 def in_image(points_in_camera: Array, intrinsics: Intrinsics) -> NDArray[np.bool_]:
@@ -50,11 +56,12 @@ def find_edges(
     points = body_in_camera.apply(sites.points)
     rays = points / points[:, 2:]
     step = 1e-5
-    tangents, normals = (step * axes @ body_in_camera.rotation.T for axes in sites[1:])
+    tangents, normals = (step * axes @ body_in_camera.rotation.T for axes in sites[1:3])
     probes = (rays, points + tangents, points + normals, rays + _X * step, rays + _Y * step)
     pixels, *moved = lens.project(np.stack(probes))
     along, outward, by_x, by_y = (np.array(moved) - pixels) / step
-    across = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
+    px_per_m = np.hypot(*along.T)
+    across = along[:, ::-1] * (1, -1) / px_per_m[:, None]
     across *= np.sign((across * outward).sum(axis=1, keepdims=True))
 
     shrink = marks.window.shrink
@@ -71,9 +78,10 @@ def find_edges(
     gradient = np.column_stack([(across * by).sum(axis=1) for by in (by_x, by_y)])[found]
     lines = np.column_stack((gradient, -(gradient * rays[found, :2]).sum(axis=1) - offsets))
     # The network flattens an edge whose place it doubts.
-    doubt = np.maximum((SHARPEST_SLOPE / slopes[at]) ** 2 - 1, 0)
-    sigmas = shrink * BEST_SIGMA_PX * np.sqrt(1 + doubt)
-    return Edges(sites.points[found], sites.normals[found], lines, sigmas)
+    sigmas = shrink * BEST_SIGMA_PX * np.maximum(SHARPEST_SLOPE / slopes[at], 1) ** 2
+    worths = np.minimum(sites.spans * px_per_m / shrink / INDEPENDENT_PX, 1)
+    worths[sites.to_corner * px_per_m / shrink < CORNER_PX] /= 10
+    return Edges(sites.points[found], sites.normals[found], lines, sigmas, worths[found])
 
 
 _X, _Y, _ = np.eye(3)

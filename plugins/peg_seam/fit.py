@@ -12,18 +12,21 @@ from peg_seam.inputs import OPENING, PEG
 
 HOLE, GRIP, MOUNT = slice(0, 6), slice(6, 12), slice(12, 18)
 """Each is a shift and a rotation vector, from the stated pose and in its frame."""
-BIAS, GROWTH, LAG, UNKNOWNS = 18, 20, 21, 22
-"""The network's outward bias in pixels, per channel; how much wider the opening is, in metres;
-and how early the time stamps are, in multiples of their stated error."""
+GROWTH, LAG = 18, 19
+"""How much wider the opening is, in metres; how early time stamps are, in their stated errors."""
+BIASES, UNKNOWNS = slice(20, 34), 34
+"""The error of the marked edges that every view repeats, in each edge's own sigmas: for opening
+and peg, a Fourier series to third order in the direction that the edge faces."""
 
-BIAS_SIGMA_PX = 0.08
+MEAN_BIAS_SIGMA, UNEVEN_BIAS_SIGMA = 0.4, 0.3
 GROWTH_SIGMA, ODD_GROWTH_SIGMA = 0.05e-3, 0.5e-3
 """For a rim made as drawn, and for one that the views show to be chamfered or undersized."""
 JITTER = 0.02e-3
 """How far each view's camera may be from where the flange's pose says, in metres, at rest."""
 LAG_JITTER = 0.3
 """The part of the time stamps' error that changes from frame to frame."""
-OUTLIER_SIGMAS = 2.5
+OUTLIER_SIGMAS, EDGE_SIGMAS = 2.5, 1.0
+"""Where the robust losses of a trace's shift and of an edge's residual set in."""
 FLOOR = np.array((0.05e-3, 0.05e-3, 0.08e-3, math.radians(0.05)))
 """Standard deviations of x, y, z and yaw that no number of views removes."""
 
@@ -92,7 +95,8 @@ class Fit:
             residuals, jacobian = self._linearise(stack)
             by_shift = jacobian[..., MOUNT][..., :3]
             errors = (residuals + by_shift @ shifts) * stack.precision
-            weights = stack.precision**2 / (1 + (errors / (tolerance * OUTLIER_SIGMAS)) ** 2)
+            robust = 1 / (1 + (errors / (tolerance * EDGE_SIGMAS)) ** 2)
+            weights = robust * stack.worths * stack.precision**2
             rows = np.concatenate((jacobian, residuals), axis=2)
             normal = (rows * weights).transpose(0, 2, 1) @ rows
             step, shifts = self._step(normal, stack)
@@ -169,10 +173,10 @@ class Fit:
         jacobian = np.zeros((*points.shape[:2], UNKNOWNS))
         jacobian[..., HOLE], jacobian[..., GRIP] = by_body * is_hole, by_body * ~is_hole
         jacobian[..., MOUNT] = np.concatenate((-by_point, np.cross(by_point, from_lens)), axis=2)
-        jacobian[np.arange(len(points)), :, BIAS + stack.bodies] = 1
+        jacobian[..., BIASES] = stack.by_bias
         jacobian[..., GROWTH] = (by_origin * outward).sum(axis=2)
         jacobian[..., LAG] = (by_point * stack.smears).sum(axis=2)
-        return distances + self.state[BIAS + stack.bodies, None, None], jacobian
+        return distances + stack.by_bias @ self.state[BIASES, None], jacobian
 
 
 class _Stack:
@@ -180,12 +184,20 @@ class _Stack:
 
     def __init__(self, traces: list[Trace]) -> None:
         self.counts = [len(trace.edges.sigmas) for trace in traces]
-        table = np.zeros((len(traces), max(self.counts), 10))
+        table = np.zeros((len(traces), max(self.counts), 11))
         for rows, count, trace in zip(table, self.counts, traces, strict=True):
-            points, normals, lines, sigmas = trace.edges
-            rows[:count] = np.column_stack((points, normals, lines, 1 / sigmas))
-        self.points, self.normals, self.lines, self.precision = np.split(table, (3, 6, 9), axis=2)
+            points, normals, lines, sigmas, worths = trace.edges
+            rows[:count] = np.column_stack((points, normals, lines, 1 / sigmas, worths))
+        columns = np.split(table, (3, 6, 9, 10), axis=2)
+        self.points, self.normals, self.lines, self.precision, self.worths = columns
         self.bodies = np.array([trace.body for trace in traces])
+        facing = self.normals[..., :1] + 1j * self.normals[..., 1:2]
+        waves = np.concatenate((facing, facing * facing, facing * facing * facing), axis=2)
+        series = np.concatenate((np.abs(facing), waves.view(float)), axis=2)
+        series /= np.maximum(self.precision, 1e-3)
+        self.by_bias = np.concatenate(
+            [series * (self.bodies == body)[:, None, None] for body in (OPENING, PEG)], axis=2
+        )
         self.to_camera = np.array([trace.stated_in_camera.rotation.T for trace in traces])
         self.origins = np.array([trace.stated_in_camera.position for trace in traces])[:, None]
         self.smears = np.array([trace.smear for trace in traces])[:, None]
@@ -208,5 +220,6 @@ def _prior_sigmas(task: Task, mount: CameraMount) -> Array:
     )
     sigmas[GRIP] = grip / 2, grip / 2, grip / 2, grip_angle, grip_angle, grip_angle * has_yaw
     sigmas[MOUNT] = np.repeat((mount.position_error, mount.angle_error), 3) * even
-    sigmas[BIAS:] = BIAS_SIGMA_PX, BIAS_SIGMA_PX, GROWTH_SIGMA, 1
+    sigmas[GROWTH], sigmas[LAG] = GROWTH_SIGMA, 1
+    sigmas[BIASES] = (MEAN_BIAS_SIGMA, *(UNEVEN_BIAS_SIGMA,) * 6) * 2
     return np.maximum(sigmas, 1e-5)

@@ -10,22 +10,27 @@ from peg_sdk import Array, Outline, Part
 
 RIM_SITES = 80
 SITES_PER_SIDE = 16
+FAR = 1.0
 PEG_LENGTH = 0.06
 """How far up from its tip a peg is taken to hide things, in metres, if the hole is no deeper."""
 
 
 class Sites(NamedTuple):
-    """Points on a body's edges, in the body's frame. Each array has shape (n, 3).
+    """Points on a body's edges, in the body's frame.
 
     Attributes:
-        points: In metres.
+        points: Shape (n, 3), in metres.
         tangents: Unit vectors along the edge.
         normals: Unit vectors out of the outline.
+        spans: Shape (n,): the length of edge that each stands for.
+        to_corner: The distance from each to the nearest sharp corner, or `FAR`.
     """
 
     points: Array
     tangents: Array
     normals: Array
+    spans: Array
+    to_corner: Array
 
     def where(self, keep: NDArray[np.bool_]) -> "Sites":
         """Return some of them."""
@@ -39,7 +44,11 @@ def outline_sites(outline: Outline) -> Sites:
     ahead = _unit(np.roll(dense, -2, axis=0)[::4] - points)
     behind = _unit(points - np.roll(dense, 2, axis=0)[::4])
     tangents = _unit(ahead + behind)
-    sites = Sites(points, tangents, np.cross(tangents, (0, 0, 1)))
+    spans = np.full(RIM_SITES, shapely.Polygon(outline.points).length / RIM_SITES)
+    sides = _unit(outline.points - np.roll(outline.points, 1, axis=0))
+    corners = outline.points[(sides * np.roll(sides, -1, axis=0)).sum(axis=1) < 0.94]
+    to_corner = np.linalg.norm(points[:, None, :2] - corners, axis=2).min(axis=1, initial=FAR)
+    sites = Sites(points, tangents, np.cross(tangents, (0, 0, 1)), spans, to_corner)
     straightness = (ahead * behind).sum(axis=1)
     return sites.where(straightness >= min(0.97, float(np.median(straightness))))
 
@@ -76,12 +85,12 @@ class Prism:
         rays = _unit(self._corners - camera[:2])
         leftward = rays @ (camera[1], -camera[0])
         heights = np.linspace(0.1, 0.95, SITES_PER_SIDE) * min(self._plain_length, camera[2] / 3)
-        ones = np.ones((SITES_PER_SIDE, 1))
+        ones, spans = np.ones((SITES_PER_SIDE, 1)), np.gradient(heights)
         for corner, side in ((leftward.argmax(), 1), (leftward.argmin(), -1)):
             x, y = side * rays[corner]
             points = np.column_stack((ones * self._corners[corner], heights))
-            parts.append(Sites(points, ones * (0, 0, 1), ones * (-y, x, 0)))
-        return Sites(*(np.vstack(values) for values in zip(*parts, strict=True)))
+            parts.append(Sites(points, ones * (0, 0, 1), ones * (-y, x, 0), spans, heights))
+        return Sites(*(np.concatenate(values) for values in zip(*parts, strict=True)))
 
     def rings(self, camera: Array) -> Array:
         """Return the outline at the tip and higher up, shape (2, n, 3)."""
