@@ -63,7 +63,7 @@ def stdout_for_json_only() -> Iterator[None]:
     with ExitStack() as stack:
         stream = sys.stdout
         if stream is sys.__stdout__:
-            stream.flush()
+            sys.stdout.flush()
             stream = stack.enter_context(os.fdopen(os.dup(1), "w"))
             os.dup2(2, 1)
             stack.callback(os.dup2, stream.fileno(), 1)

@@ -19,7 +19,7 @@ class Belief:
     Attributes:
         pose: Where the tip goes to enter the hole, shape (6,): position, then rotation vector.
         lateral: The bound on its error across the axis, as `height` and `yaw` are on the others.
-        covariance: Of x, y and yaw, shape (3, 3), while the locator vouches for them.
+        covariance: Of x, y, z and yaw, shape (4, 4), while the locator vouches for them.
         why_unseen: What the locator last said, while it does not.
     """
 
@@ -67,7 +67,8 @@ class Belief:
             self._doubt("the opening in view is outside hole.uncertainty")
             return
 
-        self.covariance = finding.covariance[np.ix_((0, 1, 3), (0, 1, 3))]
+        self.covariance = np.array(finding.covariance)
+        self._seen_height = z
         self.lateral, self.yaw = min(lateral, zones.lateral), min(float(spread[3]), self.stated_yaw)
         self.pose = self.pose.copy()
         self.pose[:2] = clip_norm(hole.position[:2], zones.lateral)
@@ -78,8 +79,14 @@ class Belief:
 
     def feel_rim(self, height: float, bound: float) -> None:
         """Take in the rim's height as touched. The highest touch counts: others may be dips."""
+        self.pose = self.pose.copy()
+        if self.covariance is not None and not self._rim_is_felt:
+            # A camera errs mostly along its line of sight, so the height's error tells the rest.
+            gain = self.covariance[2] / (self.covariance[2, 2] + (bound / 2) ** 2)
+            self.pose[:2] += gain[:2] * (height - self._seen_height)
+            self.pose[:2] = clip_norm(self.pose[:2], self._zones.lateral)
+            self.covariance = self.covariance - np.outer(gain, self.covariance[2])
         if not self._rim_is_felt or height > self.pose[2]:
-            self.pose = self.pose.copy()
             self.pose[2], self.height, self._rim_is_felt = height, bound, True
 
     def _doubt(self, reason: str) -> None:

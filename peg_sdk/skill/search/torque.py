@@ -7,6 +7,8 @@ such reading weighs a cloud of hypotheses about the hole; the peg slides to the 
 """
 
 import math
+from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,7 @@ SWING = 0.35
 HOPELESS = 14.0
 """A hypothesis this far behind the best, in log-likelihood, is dropped."""
 
+BATCH = 2000
 CANDIDATES = 24
 POSITION_ERROR = 0.00003
 
@@ -57,7 +60,8 @@ class TorqueSearch(Pattern):
         self._rng = np.random.default_rng(seed)
         self._hypotheses = self._draw(belief, limit, task.hole.uncertainty.tilt)
         self._scores: Floats = np.zeros(len(self._hypotheses), np.float32)
-        self._readings: list[Felt] = []
+        self._readings: deque[Felt] = deque(maxlen=max(round(READING_S / period), 1))
+        self._thinking = self._think()
         self._elapsed = 0.0
         self._target: Array | None = None
 
@@ -65,14 +69,9 @@ class TorqueSearch(Pattern):
         self._elapsed += self._period
         if felt.load[2] > 0.4 * self._force:
             self._readings.append(felt)
-        if len(self._readings) * self._period >= READING_S:
-            poses = np.mean([reading.pose for reading in self._readings], axis=0)
-            self._weigh(poses, np.mean([reading.load for reading in self._readings], axis=0))
-            self._readings.clear()
-            if not len(self._scores):
-                return None
-            self._target = self._choose(felt.setpoint)
-        if self._elapsed > self._duration:
+        self._setpoint = felt.setpoint
+        next(self._thinking)
+        if self._elapsed > self._duration or not len(self._scores):
             return None
         x, y, yaw = felt.setpoint[[0, 1, 5]] if self._target is None else self._target
         angle = math.tau * self._elapsed / ROUND_S
@@ -93,7 +92,7 @@ class TorqueSearch(Pattern):
         if belief.covariance is not None:
             # Heavy tails, since being on the rim is itself a sign that the estimate is off.
             count = 2000
-            spread = rng.multivariate_normal(np.zeros(3), belief.covariance, count)
+            spread = rng.multivariate_normal(np.zeros(4), belief.covariance, count)[:, [0, 1, 3]]
             poses = belief.pose[[0, 1, 5]] + spread * rng.choice((1, 1.5, 2.5, 5), (count, 1))
             poses[:, 2] = poses[:, 2].clip(-belief.stated_yaw, belief.stated_yaw)
             poses[:, :2] /= np.maximum(np.hypot(*poses[:, :2].T) / limit, 1)[:, None]
@@ -109,9 +108,33 @@ class TorqueSearch(Pattern):
         angle = self._rng.uniform(0, math.tau, count)
         return np.column_stack((distance * np.cos(angle), distance * np.sin(angle)))
 
-    def _weigh(self, pose: Array, load: Array) -> None:
-        offset = pose[[0, 1, 5, 3, 4]].astype(np.float32) - self._hypotheses
-        overhang = offset[:, :3] @ self._overhang_by_offset - np.float32(self._gap)
+    def _think(self) -> Iterator[None]:
+        """Take in readings and choose targets, a little in each period so as to keep time."""
+        while True:
+            while len(self._readings) != self._readings.maxlen:
+                yield
+            pose = np.mean([reading.pose for reading in self._readings], axis=0)
+            load = np.mean([reading.load for reading in self._readings], axis=0)
+            self._readings.clear()
+            verdicts = []
+            for start in range(0, len(self._scores), BATCH):
+                verdicts.append(self._weigh(self._hypotheses[start : start + BATCH], pose, load))
+                yield
+            penalty, should_have_dropped = map(np.concatenate, zip(*verdicts, strict=True))
+            scores = self._scores - penalty - np.float32(3) * should_have_dropped
+            keep = scores > scores.max() - HOPELESS
+            keep &= not should_have_dropped[keep].all()
+            self._hypotheses, self._scores = self._hypotheses[keep], scores[keep]
+            if keep.any():
+                self._target = self._choose(self._setpoint)
+            yield
+
+    def _weigh(
+        self, hypotheses: Floats, pose: Array, load: Array
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """Return each hypothesis's penalty, and whether under it the peg should have dropped."""
+        offset = pose[[0, 1, 5, 3, 4]].astype(np.float32) - hypotheses
+        overhang = self._overhang_by_offset.T @ offset[:, :3].T - np.float32(self._gap)
         downhill = np.column_stack((offset[:, 4], -offset[:, 3]))
         steepness = np.hypot(*downhill.T)
         downhill /= steepness[:, None] + np.float32(1e-9)
@@ -119,10 +142,10 @@ class TorqueSearch(Pattern):
         # How far downhill the peg is pushed, against how far each hypothesis supports it: surely,
         # and possibly. The edge model is linear, so far from the hole it understates the support.
         pushed = downhill @ (np.array((-load[4], load[3]), np.float32) / np.float32(load[2]))
-        reach = downhill @ self._points.T + np.float32(self._radius)
+        reach = self._points @ downhill.T + np.float32(self._radius)
         doubt = np.float32(0.3 * self._gap + POSITION_ERROR)
-        surely = (reach * (overhang > doubt)).max(axis=1) - self._radius
-        possibly = (reach * (overhang > -doubt)).max(axis=1) - self._radius
+        surely = (reach * (overhang > doubt)).max(axis=0) - self._radius
+        possibly = (reach * (overhang > -doubt)).max(axis=0) - self._radius
         possibly += 0.7 * np.hypot(*offset[:, :2].T)
         noise = np.float32(0.001 + 0.08 * self._radius)
         # A push from where there is no support is impossible; missing support is only unlikely.
@@ -131,13 +154,7 @@ class TorqueSearch(Pattern):
         # A hypothesis that would explain anything earns less from explaining this.
         penalty += 0.2 * np.log1p((possibly - surely) / (2.5 * noise))
         penalty *= np.minimum(steepness / self._tilt, 1)
-        should_have_dropped = overhang.max(axis=1) < -0.2 * self._gap
-        scores = self._scores - penalty - 3 * should_have_dropped
-
-        keep = scores > scores.max() - HOPELESS
-        if should_have_dropped[keep].all():
-            keep[:] = False
-        self._hypotheses, self._scores = self._hypotheses[keep], scores[keep].astype(np.float32)
+        return penalty, overhang.max(axis=0) < -0.2 * self._gap
 
     def _choose(self, setpoint: Array) -> Array:
         """Return the x, y and yaw that fit the most likelihood for the least travel."""
@@ -147,7 +164,12 @@ class TorqueSearch(Pattern):
         candidates = np.vstack((cloud[:CANDIDATES], cloud.mean(axis=0)))
         if self._target is not None:
             candidates = np.vstack((candidates, self._target))
-        apart = (((candidates[:, None] - cloud) * scale) ** 2).sum(axis=2)
+        apart: Array = np.add.reduce(
+            [
+                np.subtract.outer(candidates[:, i], cloud[:, i]) ** 2 * scale[i] ** 2
+                for i in range(3)
+            ]
+        )
         width = max(self._gap, 0.3 * math.sqrt(apart[CANDIDATES].mean()))
         worth = np.exp(-apart / width**2).sum(axis=1)
         travel = np.linalg.norm((candidates - setpoint[[0, 1, 5]]) * scale, axis=1)
