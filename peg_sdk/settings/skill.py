@@ -25,7 +25,7 @@ class SkillSettings:
         help="How far an expected touch may pass the threshold; it sets the speed of touching.",
     )
     min_touch_speed: float = setting(
-        0.002,
+        0.0025,
         unit="mm_s",
         between=(0.05, 100),
         help="Touch at least this fast, whatever the delay, as far as the force limit allows.",

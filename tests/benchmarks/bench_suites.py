@@ -21,9 +21,9 @@ SHAPES = ("circle", "square", "triangle", "hexagon", "semicircle")
 OTHER_SIDE = "mounts.camera={position_mm: [90, 0, 45], rpy_deg: [-38, 0, 90]}"
 HORIZONTAL = ("hole.position_mm=[650, 100, 250]", "hole.rpy_deg=[0, -90, 0]")
 STRETCHES = {
-    "hole.uncertainty.lateral_mm": ("Lateral error bound (mm)", (15, 20, 30)),
-    "part.clearance_mm": ("Clearance (mm)", (0.5, 0.15, 0.1)),
-    "hole.uncertainty.tilt_deg": ("Tilt bound (degrees)", (0.25, 0.5, 1)),
+    "hole.uncertainty.lateral_mm": ("Lateral error bound (mm)", (20, 30)),
+    "part.clearance_mm": ("Clearance (mm)", (0.1,)),
+    "hole.uncertainty.tilt_deg": ("Tilt bound (degrees)", (0.5, 1)),
 }
 
 
