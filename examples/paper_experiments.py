@@ -102,7 +102,8 @@ def read_curve(folder: Path, tag: str) -> np.ndarray:
             end = at + 12 + struct.unpack_from("<Q", records, at)[0]
             if end <= len(records):
                 event = Event.FromString(records[at + 12 : end])
-                points |= {event.step: v.simple_value for v in event.summary.value if v.tag == tag}
+                values = event.summary.value
+                points.update((event.step, v.simple_value) for v in values if v.tag == tag)
             at = end + 4
     return np.array(sorted(points.items()))
 

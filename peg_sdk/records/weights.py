@@ -83,7 +83,7 @@ def load_weights(path: Path, kind: str | None = None) -> Weights:
             "again. Pickled checkpoints (.pt, .pkl, .zip) are never opened."
         ) from None
     try:
-        header = json.loads(text)
+        header = json.loads(text or "")
         if header["format"] > WEIGHTS_FORMAT:
             raise InputError(
                 f"{path} has weights format {header['format']} and this release reads up to "

@@ -56,9 +56,14 @@ def to_patches(batch: Floats, dtype: torch.dtype = torch.float32) -> Tensor:
 
 def from_patches(patches: Tensor) -> Tensor:
     """Undo `to_patches`."""
-    cut = patches.unflatten(3, (3, PATCH, PATCH))
+    cut = torch.unflatten(patches, 3, (3, PATCH, PATCH))
     images: Tensor = cut.permute(0, 3, 1, 4, 2, 5).reshape(-1, 3, HEIGHT, WIDTH) + 0.5
     return images
+
+
+def _flat_colors(deviation: float) -> Tensor:
+    """Return patches of one random colour each. Begun from noise, the network learns only grey."""
+    return deviation * torch.randn(_CHANNELS, 3).repeat_interleave(PATCH**2, dim=1)
 
 
 class Encoder(nn.Module):
@@ -67,6 +72,7 @@ class Encoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.patches = nn.Linear(3 * PATCH**2, _CHANNELS)
+        self.patches.weight.data = _flat_colors(0.02) + self.patches.weight.data / 2
         self.layers = nn.Sequential(
             nn.LeakyReLU(0.2),
             nn.Conv2d(_CHANNELS, _CHANNELS, 3, stride=2, padding=1),
@@ -101,6 +107,7 @@ class Decoder(nn.Module):
             nn.LeakyReLU(0.2),
         )
         self.patches = nn.Linear(_CHANNELS, 3 * PATCH**2, bias=False)
+        self.patches.weight.data = _flat_colors(0.1).T.contiguous() + self.patches.weight.data / 10
 
     def forward(self, latents: Tensor) -> Tensor:
         patches: Tensor = self.patches(self._codes(latents))
@@ -136,7 +143,7 @@ class ForwardModel(nn.Module):
 
     def forward(self, latents: Tensor, motion: Tensor) -> Tensor:
         """Take `motion` of shape (n, 12): position, velocity, goal and action, in SI."""
-        proprioception, goal, action = (10 * motion).split((6, 3, 3), dim=1)
+        proprioception, goal, action = torch.split(10 * motion, [6, 3, 3], dim=1)
         inputs = (latents, self.proprioception(proprioception), self.goal(goal), action)
         predicted: Tensor = latents + self.change(torch.cat(inputs, dim=1))
         return predicted

@@ -45,7 +45,7 @@ class DdpgOptions:
     scaling: Scaling = setting(
         "relative", help="Inputs and actions in units of the distance to go, or in metres."
     )
-    steps: int = setting(20_000, between=(1, 1e9), help="Of the environment, one update each.")
+    steps: int = setting(10_000, between=(1, 1e9), help="Of the environment, one update each.")
     random_steps: int = setting(500, between=(1, 1e9), help="Taken before learning starts.")
     batch_size: int = setting(64, between=(1, 65536), help="Transitions in an update.")
     buffer_size: int = setting(30_000, between=(500, 1e7), help="States kept for replay.")

@@ -126,6 +126,5 @@ def _draw_reconstructions(networks: Representation, dataset: Dataset, path: Path
     images = as_batch([dataset[len(dataset) * i // 6].image(half=True) for i in range(6)])
     decoded = from_patches(networks.decoder(networks.encoder.encode(images))).cpu().numpy()
     sheet = np.block([list(images), list(decoded)]).transpose(1, 2, 0)
-    path.write_bytes(
-        cv2.imencode(".png", cv2.convertScaleAbs(255 * sheet.clip(0, 1)[..., ::-1]))[1]
-    )
+    bgr = cv2.convertScaleAbs(255 * sheet.clip(0, 1)[..., ::-1])
+    path.write_bytes(cv2.imencode(".png", bgr)[1].tobytes())

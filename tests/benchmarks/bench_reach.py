@@ -52,7 +52,7 @@ def main(starts: int = 500, weights: Path | None = None):
         print(
             f"delay {1e3 * delay_s:.0f} ms: {reached.sum()} of {starts} within 1 mm, in "
             f"{ours[reached].mean():.3f} s against {servo[reached].mean():.3f} s for servo "
-            f"(worst ratio {(ours / servo).max():.2f}); worst rest error {1e3 * errors.max():.4f} mm",
+            f"(worst ratio {(ours / servo).max():.2f}); at rest within {1e3 * errors.max():.4f} mm",
             flush=True,
         )
 

@@ -44,7 +44,9 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         self._options = evolve(options or EnvironmentOptions(), **changes)
         self._stage: Stage | None = None
         sizes = {"observation": 6, "achieved_goal": 3, "desired_goal": 3}
-        spaces = {key: Box(-1.0, 1.0, (size,), np.float64) for key, size in sizes.items()}
+        spaces: dict[str, gymnasium.Space[Any]] = {
+            key: Box(-1.0, 1.0, (size,), np.float64) for key, size in sizes.items()
+        }
         if self._options.images:
             spaces["image"] = Box(0, 255, IMAGE_SHAPE, np.uint8)
         self.observation_space = Dict(list(spaces.items()))  # type: ignore[assignment]

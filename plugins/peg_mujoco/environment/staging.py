@@ -44,7 +44,7 @@ class Stage:
 
     def __init__(self, options: EnvironmentOptions, rng: np.random.Generator) -> None:
         cell = _twin_cell()
-        part = evolve(cell.part, shape=SHAPES[rng.integers(len(SHAPES))], size=rng.uniform(*_SIZES))
+        part = evolve(cell.part, shape=rng.choice(SHAPES).item(), size=rng.uniform(*_SIZES))
         noise = Uncertainty(lateral=options.goal_noise, height=min(options.goal_noise, 0.002))
         task = evolve(cell.task, part=part, hole=evolve(cell.hole, uncertainty=noise))
         source = Source(task=task, mounts=cast(Mounts, cell.mounts), varied=False)
