@@ -35,7 +35,7 @@ from peg_sdk.interfaces.augmentation import Augmentation
 from peg_sdk.interfaces.camera import Camera, Frame, Image
 from peg_sdk.interfaces.clock import Clock, RealClock
 from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
-from peg_sdk.interfaces.device import Device
+from peg_sdk.interfaces.device import Device, is_loopback
 from peg_sdk.interfaces.emulator import Emulator
 from peg_sdk.interfaces.events import (
     Event,
@@ -145,6 +145,7 @@ __all__ = [
     "find_cell",
     "hookimpl",
     "installed_plugins",
+    "is_loopback",
     "load_cell",
     "norm",
     "parallel_map",
@@ -152,6 +153,6 @@ __all__ = [
     "rotation_from_rpy",
     "rotation_from_vector",
     "setting",
-    "velocity_toward",
     "vector_from_rotation",
+    "velocity_toward",
 ]

@@ -5,10 +5,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from peg_sdk.cell.cell import Cell
-from peg_sdk.cell.checks import DEVICES, default_plugins
+from peg_sdk.cell.checks import DEVICES
+from peg_sdk.cell.devices import devices_of
 from peg_sdk.cell.document import FORMAT, Document
 from peg_sdk.cell.loading import load_cell
 from peg_sdk.cell.registry import installed_plugins
@@ -81,9 +81,7 @@ class Emulation:
                 document.note(f"{kind}.type", f"the {name} emulator serves no {kind}")
         document.raise_problems()
         # Nothing runs the skill here, so its networks need not be loaded.
-        blind = default_plugins(has_camera=False)["policy"]
-        policy = Choice(blind, registry.component("policy", blind).options())
-        self._twin = Cell.from_settings(evolve(self._settings, policy=policy, locator=None), seed)
+        self._twin = devices_of(self._settings, seed, with_camera=True)
         if self._twin.world is None:
             raise InputError(f"{cell} has no world to emulate")
         self.world: World = self._twin.world

@@ -178,7 +178,7 @@ class Cell:
 
         Raises:
             InputError: The tool, mounts or delay are not stated, or a real arm is paired with a
-                twin's sensor, camera or clock.
+                twin's or an emulator's sensor, camera or clock.
         """
         reasons = reasons_not_to_move(self.settings, self._registry)
         if not self.arm.simulated:
@@ -187,6 +187,12 @@ class Cell:
                 f"the arm is real, but its {name} is simulated; remove the twins and their world"
                 for name, part in parts.items()
                 if part is not None and part.simulated
+            ]
+        if self.arm.emulated is False:
+            reasons += [
+                f"the arm is real, but its {name} is emulated; give the real one's address"
+                for name, part in (("force sensor", self.force_sensor), ("camera", self.camera))
+                if part is not None and part.emulated
             ]
         if reasons:
             raise InputError("\n  ".join(["the arm will not move:", *reasons]))

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from peg_sdk import InputError, Outcome, load_cell
+from peg_sdk.cell.devices import devices_of
 from peg_sdk.cli.interrupts import Interrupts
 from peg_sdk.cli.options import CellFileArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.cli.progress import Progress
 from peg_sdk.commissioning import Calibration, Calibrator, update_cell
-from peg_sdk.commissioning.devices import devices_of
 from peg_sdk.commissioning.probing import REACH, TILT
 
 Point = tuple[float, float, float] | None

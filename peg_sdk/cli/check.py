@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from peg_sdk import ArmState, Cell, Frame, InputError, load_cell
+from peg_sdk.cell.devices import devices_of
 from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.commissioning import DeviceReport, check_devices
-from peg_sdk.commissioning.devices import devices_of
 
 
 def check(

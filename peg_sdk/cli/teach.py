@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from peg_sdk import load_cell
+from peg_sdk.cell.devices import devices_of
 from peg_sdk.cli.options import CellFileArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say
 from peg_sdk.commissioning import hole_at_tip, update_cell
-from peg_sdk.commissioning.devices import devices_of
 from peg_sdk.commissioning.editing import rounded
 
 _DECIMALS = {"position_mm": 3, "rpy_deg": 3}

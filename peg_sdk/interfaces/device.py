@@ -1,5 +1,6 @@
 """The lifecycle that arms, cameras and force sensors share."""
 
+import ipaddress
 from abc import ABC, abstractmethod
 from typing import Self
 
@@ -15,6 +16,12 @@ class Device(ABC):
 
     simulated: bool = False
     """True only for a twin. A real arm refuses to move on a twin's readings."""
+
+    emulated: bool | None = None
+    """Whether a driver's address is an emulator's, or None if it cannot tell.
+
+    An arm that is known not to be emulated refuses to move on an emulated sensor's readings.
+    """
 
     @abstractmethod
     def open(self) -> None:
@@ -37,3 +44,11 @@ class Device(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a host, as a cell names it, is this computer. Nothing is looked up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

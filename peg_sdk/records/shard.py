@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -59,6 +60,8 @@ def read_sample(path: Path, row: int) -> Sample:
         ) from None
     jpeg, peg, opening, shape = map(bytes, np.split(stored, np.subtract(offsets[1:-1], offsets[0])))
     width, height, fx, fy, cx, cy, *distortion = values["intrinsics"].tolist()
+    fields: dict[str, Any] = {name: values[name] for name in _VECTORS}
+    fields |= {name: Pose(values[name][:, 3], values[name][:, :3]) for name in _POSES}
     return Sample(
         jpeg=jpeg,
         intrinsics=Intrinsics(int(width), int(height), fx, fy, cx, cy, tuple(distortion)),
@@ -67,6 +70,5 @@ def read_sample(path: Path, row: int) -> Sample:
         has_hole=bool(values["has_hole"]),
         peg_px=shapely.from_wkb(peg),
         opening_px=shapely.from_wkb(opening),
-        **{name: values[name] for name in _VECTORS},
-        **{name: Pose(values[name][:, 3], values[name][:, :3]) for name in _POSES},
+        **fields,
     )

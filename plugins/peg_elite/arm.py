@@ -22,6 +22,7 @@ from peg_sdk import (
     Pose,
     StateError,
     UnreachableError,
+    is_loopback,
 )
 
 _FRESH_FRAME_WAIT_S = 1.0
@@ -41,6 +42,7 @@ class EliteArm(Arm):
     """
 
     def __init__(self, options: EliteOptions, context: Context | None = None) -> None:
+        self.emulated = is_loopback(options.host)
         self._options = options
         self._clock = (context or Context()).clock
         self._connection: _Connection | None = None

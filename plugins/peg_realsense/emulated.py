@@ -21,6 +21,8 @@ class EmulatedCamera(Camera):
     A software device lives in one process only, so this end of the link has to make it.
     """
 
+    emulated = True
+
     def __init__(self, options: EmulatedOptions, context: Context) -> None:
         self._options = options
         self._context = context

@@ -17,6 +17,7 @@ class SerialSensor(ForceSensor):
     """A Digital F/T sensor. It changes nothing in the sensor that outlasts a power cycle."""
 
     def __init__(self, options: SerialOptions, context: Context | None = None) -> None:
+        self.emulated = str(options.port).startswith("/dev/pts/")
         self._options = options
         self._clock = context.clock if context else RealClock()
         self._stream: _Stream | None = None

@@ -11,7 +11,16 @@ from peg_ati.net.inbox import Inbox
 from peg_ati.net.settings import BoxSettings, fetch_settings
 from peg_ati.newest import DEVICE, Newest
 from peg_ati.options import NetOptions
-from peg_sdk import Clock, Context, DeviceError, ForceReading, ForceSensor, RealClock, StateError
+from peg_sdk import (
+    Clock,
+    Context,
+    DeviceError,
+    ForceReading,
+    ForceSensor,
+    RealClock,
+    StateError,
+    is_loopback,
+)
 
 _RETRY_START_S = 0.2
 _BACKLOG_RECORDS = 128
@@ -23,6 +32,7 @@ class NetSensor(ForceSensor):
     """A sensor on a Net F/T box. It has no thread, and sends nothing but start and stop."""
 
     def __init__(self, options: NetOptions, context: Context | None = None) -> None:
+        self.emulated = is_loopback(options.host)
         self._options = options
         self._clock = context.clock if context else RealClock()
         self._lock = threading.Lock()

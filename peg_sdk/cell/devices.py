@@ -1,4 +1,4 @@
-"""A cell's devices without its networks, which commissioning has no use for."""
+"""A cell's devices without its networks, for commissioning and emulation."""
 
 from attrs import evolve
 
