@@ -33,10 +33,10 @@ def agreeing(trace: Trace, residuals: Array) -> Array:
     return trace.edges.normals[np.abs(residuals) < np.clip(3 * trace.edges.sigmas, 0.9, 1.6)]
 
 
-def shows_size(normals: Array) -> bool:
-    """Return whether edges face each other; one corner of an opening fits a part of any size."""
+def size_shown(normals: Array) -> float:
+    """Return how far edges face each other, from 0 to 1. One corner fits a part of any size."""
     shift = np.linalg.lstsq(normals, np.ones(len(normals)))[0]
-    return bool(np.mean((normals @ shift - 1) ** 2) > 0.3)
+    return float(np.mean((normals @ shift - 1) ** 2))
 
 
 def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:

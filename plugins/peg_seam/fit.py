@@ -37,12 +37,14 @@ class Trace(NamedTuple):
     Attributes:
         body: `OPENING` or `PEG`.
         stated_in_camera: The believed hole or nominal tip, in the stated optical frame.
+        time_s: The frame's.
         edges: What was found.
         smear: How far the body moves in the optical frame within the time stamp's error.
     """
 
     body: int
     stated_in_camera: Pose
+    time_s: float
     edges: Edges
     smear: Array
 
@@ -57,13 +59,15 @@ class Fit:
     Attributes:
         state: The unknowns.
         covariance: Theirs.
+        hole: The actual hole frame in the believed one; `grip` and `mount` are likewise the actual
+            tip and optical frames in the stated ones.
         traces: The measurements.
         residuals: For each trace, those in pixels that the last step is expected to leave.
     """
 
     def __init__(self, task: Task, mount: CameraMount) -> None:
         self._sigmas = _prior_sigmas(task, mount)
-        self.state = np.zeros(UNKNOWNS)
+        self.move_to(np.zeros(UNKNOWNS))
         self.covariance = np.diag(self._sigmas**2)
         self.traces: list[Trace] = []
         self.residuals: list[Array] = []
@@ -78,14 +82,17 @@ class Fit:
         """Return the traces of `OPENING` or of `PEG`."""
         return [trace for trace in self.traces if trace.body == body]
 
-    def pose(self, part: slice) -> Pose:
-        """Return the actual hole, tip or optical frame in the stated one."""
-        values = self.state[part]
-        return Pose(values[:3], rotation_from_vector(values[3:]))
+    def move_to(self, state: Array) -> None:
+        """Set the unknowns, and the poses that they stand for."""
+        self.state = state
+        self.hole, self.grip, self.mount = (
+            Pose(state[part][:3], rotation_from_vector(state[part][3:]))
+            for part in (HOLE, GRIP, MOUNT)
+        )
 
     def in_camera(self, body: int, stated_in_camera: Pose) -> Pose:
         """Return the actual hole or tip frame in the actual optical frame."""
-        return self.pose(MOUNT).inverse() @ stated_in_camera @ self.pose((HOLE, GRIP)[body])
+        return self.mount.inverse() @ stated_in_camera @ (self.hole, self.grip)[body]
 
     def solve(self, tolerances: tuple[float, ...]) -> None:
         """Take one step for each tolerance, by which it widens the robust loss."""
@@ -100,7 +107,7 @@ class Fit:
             rows = np.concatenate((jacobian, residuals), axis=2)
             normal = (rows * weights).transpose(0, 2, 1) @ rows
             step, shifts = self._step(normal, stack)
-            self.state = self.state + step[:-1, 0]
+            self.move_to(self.state + step[:-1, 0])
         self._doubt_size()
         left = rows @ step + by_shift @ shifts
         self.residuals = [left[index, :count, 0] for index, count in enumerate(stack.counts)]
@@ -109,7 +116,7 @@ class Fit:
         """Return the covariance of x, y, z and yaw of the hole less the grip."""
         jacobian = np.zeros((4, UNKNOWNS))
         jacobian[:3, HOLE][:, :3] = np.eye(3)
-        jacobian[:3, GRIP][:, :3] = -self.pose(HOLE).rotation
+        jacobian[:3, GRIP][:, :3] = -self.hole.rotation
         jacobian[3, HOLE][5], jacobian[3, GRIP][5] = 1, -1
         covariance: Array = jacobian @ self.covariance @ jacobian.T + np.diag(FLOOR**2)
         return covariance
@@ -141,7 +148,7 @@ class Fit:
         """
         coupling = normal[:, MOUNT][:, :3]
         by_shift, prior = coupling[..., MOUNT][..., :3], np.diag(self._sigmas**-2)
-        shifts = -np.linalg.solve(by_shift + stack.shift_information / 10, coupling[..., -1:])
+        shifts: Array = -np.linalg.inv(by_shift + stack.shift_information / 10) @ coupling[..., -1:]
         together = np.tensordot(stack.shares, normal, 1)
         shared = (stack.shares[:, None, None] * coupling).reshape(-1, UNKNOWNS + 1).T
         for _ in range(3):
@@ -156,7 +163,7 @@ class Fit:
 
     def _linearise(self, stack: "_Stack") -> tuple[Array, Array]:
         """Return residuals, shape (traces, sites, 1), and their derivatives by the unknowns."""
-        mount, bodies = self.pose(MOUNT), (self.pose(HOLE), self.pose(GRIP))
+        mount, bodies = self.mount, (self.hole, self.grip)
         is_hole = (stack.bodies == OPENING)[:, None, None]
         to_stated = np.array([body.rotation.T for body in bodies])[stack.bodies]
         origins = np.array([body.position for body in bodies])[stack.bodies, None]

@@ -15,7 +15,6 @@ from peg_sdk import (
     Unseen,
     norm,
 )
-from peg_seam.fit import GRIP, HOLE
 from peg_seam.marks import Marker
 from peg_seam.options import SeamOptions
 from peg_seam.tracker import Tracker
@@ -50,7 +49,7 @@ class SeamLocator(Locator):
         fit = self._tracker.update(view)
         if isinstance(fit, str):
             return Unseen(fit)
-        hole_in_base = rig.task.hole.pose_in_base @ fit.pose(HOLE) @ fit.pose(GRIP).inverse()
+        hole_in_base = rig.task.hole.pose_in_base @ fit.hole @ fit.grip.inverse()
         return Estimate(hole_in_base, fit.relative_covariance(), view.outlines_px(fit))
 
     def _velocity(self, time_s: float, camera_in_base: Pose, task: Task) -> Array:

@@ -62,7 +62,7 @@ class Marks(NamedTuple):
         where = self.window.place(pixels).astype(np.float32)
         found = cv2.remap(
             self.logits[channel], where, None, cv2.INTER_LINEAR, borderValue=(np.nan,)
-        )  # type: ignore[call-overload]
+        )
         return cast(Planes, found)
 
 

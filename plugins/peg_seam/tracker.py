@@ -1,5 +1,6 @@
 """Decides which views to believe, when to search afresh, and when to give up an estimate."""
 
+import math
 from typing import NamedTuple
 
 from peg_sdk import Array, norm
@@ -13,6 +14,8 @@ SEARCH_SHARE = 0.4
 """Of the rim must be in view to search for it, or to conclude that it is not there."""
 FIRST_AGREEMENT, LATER_AGREEMENT = 0.7, 0.55
 """Of the sites in view must have an edge on the fitted outline."""
+ONE_CORNER, WHOLE_RIM = 0.15, 0.6
+"""Levels of `size_shown`."""
 PEG_NEAR = 0.06
 """Within this of the hole, the peg shares the opening's window and costs little to measure."""
 LEAST_MOVE, LEAST_MOVE_SHARE = 0.002, 0.15
@@ -35,7 +38,7 @@ class Tracker:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
         self._fit = Fit(rig.task, rig.mount)
-        self._misses = 0
+        self._misses = self._peg_misses = 0
         self._reason = doubts.OUT_OF_VIEW
 
     def update(self, view: View) -> Fit | str:
@@ -57,7 +60,7 @@ class Tracker:
         if fit is not None:
             reason = doubts.fit_doubt(fit, self.rig.task, self.rig.mount) or ""
         if fit is None or reason:
-            self._fit, self._misses = self._without_opening() if views else self._fit, 0
+            self._fit, self._misses = self._only(PEG, self._fit) if views else self._fit, 0
             if reason != doubts.OUT_OF_VIEW:
                 self._reason = reason
             return self._reason
@@ -74,15 +77,15 @@ class Tracker:
         if view.tip_to_hole < PEG_NEAR and self._fit.traces_of(PEG):
             wanted[PEG] = view.sites(PEG, self._fit)
         fit = _extended(self._fit, view, wanted, LATER_AGREEMENT)
-        if fit is not None and fit.traces_of(OPENING)[-1].stated_in_camera is view.stated[OPENING]:
+        if fit is not None and _has_seen(fit, OPENING, view):
             self._misses = 0
-            return Outcome(fit)
+            return Outcome(self._with_peg_checked(fit, view) if PEG in wanted else fit)
         if len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
             return Outcome(self._fit)
         self._misses += 1
         if self._misses < 2:
             return Outcome(self._fit)
-        fresh = self._acquire(OPENING, view, self._without_opening())
+        fresh = self._acquire(OPENING, view, self._only(PEG, self._fit))
         is_confirmed = len(self._fit.traces_of(OPENING)) >= CONFIRMED_VIEWS
         if is_confirmed and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
             return Outcome(self._fit)
@@ -106,34 +109,55 @@ class Tracker:
         if found and body == OPENING and self._reason in (doubts.WRONG_OUTLINE, doubts.TOO_SMALL):
             # Seeing less of an opening must not clear it of what a fuller view showed.
             normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
-            return Outcome(found if doubts.shows_size(normals) else None, self._reason)
+            is_cleared = doubts.size_shown(normals) > 2 * ONE_CORNER
+            return Outcome(found if is_cleared else None, self._reason)
         return Outcome(found, doubts.WRONG_OUTLINE)
 
-    def _without_opening(self) -> Fit:
-        fit = Fit(self.rig.task, self.rig.mount).with_traces(self._fit.traces_of(PEG))
+    def _with_peg_checked(self, fit: Fit, view: View) -> Fit:
+        """Search again for a peg that is twice not where it was: it may have slipped."""
+        self._peg_misses = 0 if _has_seen(fit, PEG, view) else self._peg_misses + 1
+        if self._peg_misses < 2:
+            return fit
+        self._peg_misses = 0
+        return self._acquire(PEG, view, self._only(OPENING, fit)).fit or fit
+
+    def _only(self, body: int, fit: Fit) -> Fit:
+        """Return a fit that has forgotten the other body."""
+        fit = Fit(self.rig.task, self.rig.mount).with_traces(fit.traces_of(body))
         if fit.traces:
             fit.solve((1000, 8, 2, 1))
         return fit
+
+
+def _has_seen(fit: Fit, body: int, view: View) -> bool:
+    return any(trace.body == body and trace.time_s == view.time_s for trace in fit.traces[-2:])
 
 
 def _extended(fit: Fit, view: View, sites: dict[int, Sites], least_share: float) -> Fit | None:
     """Return the fit with those new traces that agree with it, or None if none does."""
     sites = {body: some for body, some in sites.items() if len(some.points) >= FEWEST_SITES}
     new = view.measure(fit, sites) if sites else []
-    needed = {body: least_share * len(some.points) for body, some in sites.items()}
-    new = [trace for trace in new if len(trace.edges.sigmas) >= needed[trace.body]]
+    new = [trace for trace in new if _suffice(trace.edges.normals, sites[trace.body], least_share)]
     while new:
         trial = fit.with_traces([*fit.traces, *new][-MOST_TRACES:])
         trial.solve((4, 1))
         agreeing = [
             trace
             for trace, left in zip(new, trial.residuals[-len(new) :], strict=True)
-            if len(doubts.agreeing(trace, left)) >= needed[trace.body]
+            if _suffice(doubts.agreeing(trace, left), sites[trace.body], least_share)
         ]
         if len(agreeing) == len(new):
             return trial
         new = agreeing
     return None
+
+
+def _suffice(normals: Array, sites: Sites, least_share: float) -> bool:
+    """Return whether edges are most of those in view, and not just one corner of a whole rim."""
+    if len(normals) < least_share * len(sites.points):
+        return False
+    is_whole = doubts.size_shown(sites.normals) > WHOLE_RIM
+    return not is_whole or doubts.size_shown(normals) > ONE_CORNER
 
 
 def _contradicts(fresh: Fit | None, held: Fit) -> bool:
@@ -142,7 +166,7 @@ def _contradicts(fresh: Fit | None, held: Fit) -> bool:
         return False
     apart = (fresh.state - held.state)[HOLE][:2]
     spread = (fresh.covariance + held.covariance)[HOLE, HOLE][:2, :2]
-    return norm(apart) > 3 * float(spread.trace()) ** 0.5
+    return norm(apart) > 3 * math.sqrt(spread.trace())
 
 
 def _camera_in_hole(trace: Trace) -> Array:

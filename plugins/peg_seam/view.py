@@ -42,7 +42,7 @@ class View:
     """A frame with the poses that the cell states for its exposure.
 
     Attributes:
-        image: The frame's.
+        image: The frame's, as is `time_s`.
         stated: The believed hole and the nominal tip in the stated optical frame.
         tip_to_hole: The distance between those two.
         camera_in_hole: The lens's position in the believed hole frame.
@@ -53,6 +53,7 @@ class View:
         self.stated = camera_in_base.inverse() @ rig.task.hole.pose_in_base, rig.tip_in_camera
         self.tip_to_hole = norm(self.stated[OPENING].position - self.stated[PEG].position)
         self.camera_in_hole = self.stated[OPENING].inverse().position
+        self.time_s = frame.time_s
         self._turn = upright_turn(rig.tip_in_camera, self._lens)
 
     def sites(self, body: int, fit: Fit, shift: Pose | None = None) -> Sites:
@@ -68,7 +69,8 @@ class View:
         camera_in_tip = self._pose(PEG, fit).inverse()
         gap = PEG_GAP_PX * self._metres_per_pixel(pose) * sites.normals
         beside = (camera_in_tip @ pose).apply(np.vstack((sites.points + gap, sites.points - gap)))
-        return sites.where(~peg.hides(beside, camera_in_tip.position).reshape(2, -1).any(axis=0))
+        outside, inside = np.split(peg.hides(beside, camera_in_tip.position), 2)
+        return sites.where(~(outside | inside))
 
     def search(self, body: int, fit: Fit, sites: Sites) -> Sought:
         """Look for a body wherever the fit allows it to be; `sites` are those expected in view."""
@@ -138,4 +140,4 @@ class View:
 
     def _trace(self, body: int, marks: Marks, sites: Sites, pose: Pose) -> Trace:
         edges = find_edges(marks, body, sites, pose, self._lens, REACH_PX)
-        return Trace(body, self.stated[body], edges, self._smear * (body == OPENING))
+        return Trace(body, self.stated[body], self.time_s, edges, self._smear * (body == OPENING))

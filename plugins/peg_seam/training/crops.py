@@ -40,7 +40,7 @@ class DecodedFrame:
         # The nearest pixel stands in for a sensor or renderer that aliases.
         interpolation = cv2.INTER_NEAREST if rng.random() < 0.1 else cv2.INTER_LINEAR
         image, masks = (
-            cv2.remap(planes, source, None, how, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+            cv2.remap(planes, source, None, how, borderMode=cv2.BORDER_REPLICATE)
             * np.float32(1 / 255)
             for planes, how in ((self._image, interpolation), (self._masks, cv2.INTER_LINEAR))
         )

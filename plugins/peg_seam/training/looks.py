@@ -66,7 +66,8 @@ class Looks:
         photo = cv2.addWeighted(photo, exposure, noise, 0.025 * rng.random() ** 2, 0)
         photo = cv2.convertScaleAbs(np.maximum(photo, 0), alpha=255)
         if rng.random() < 0.4:
-            jpeg = cv2.imencode(".jpg", photo, (cv2.IMWRITE_JPEG_QUALITY, rng.integers(25, 90)))[1]
+            quality = cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))
+            jpeg = cv2.imencode(".jpg", photo, quality)[1]
             photo = cast(Planes, cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
         return cast(Planes, photo * np.float32(1 / 255))
 

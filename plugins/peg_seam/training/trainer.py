@@ -30,7 +30,7 @@ class SeamTrainer(Trainer):
         network = self._first_network(job.seed).to(job.device)
         kernels = [weight for weight in network.parameters() if weight.ndim == 2]
         biases = [weight for weight in network.parameters() if weight.ndim == 1]
-        optimisers = (
+        optimisers: Sequence[torch.optim.Optimizer] = (
             torch.optim.Muon(kernels, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
             torch.optim.Adam(biases, fused=True),
         )
