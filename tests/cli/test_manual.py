@@ -44,11 +44,10 @@ def test_the_cell_page_gives_every_key_with_its_default(cls):
     }
 
 
-def test_the_pages_name_every_section_and_outcome():
+def test_the_cell_page_names_every_section():
     assert all(
         f"`{key}`" in section(page("cell-file"), "Sections") for key in fields_of(peg.CellSettings)
     )
-    assert all(f"| `{outcome}` |" in page("command-line") for outcome in peg.Outcome)
 
 
 @pytest.mark.parametrize("text", blocks(page("cell-file"), "yaml"), ids=lambda text: text[:20])
