@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peg_sdk import Array, Intrinsics, Pose
-from peg_seam.marks import Marks
+from peg_seam.marks import CLIPPED, Marks
 from peg_seam.sites import Sites
 
 BEST_SIGMA_PX = 0.17
 SHARPEST_SLOPE = 2.0
 """Of the logit per pixel, across an edge of which the network is sure."""
 WEAKEST_SLOPE = 0.35
+CLIPPED_PENALTY = 4
 INDEPENDENT_PX = 12
 """Along an edge, the network's errors are alike over about this length."""
 CORNER_PX = 3
@@ -79,6 +80,8 @@ def find_edges(
     lines = np.column_stack((gradient, -(gradient * rays[found, :2]).sum(axis=1) - offsets))
     # The network flattens an edge whose place it doubts.
     sigmas = shrink * BEST_SIGMA_PX * np.maximum(SHARPEST_SLOPE / slopes[at], 1) ** 2
+    # Overexposure eats into the darker side of an edge, and leaves it looking sharp.
+    sigmas *= 1 + CLIPPED_PENALTY * marks.at(CLIPPED, pixels[None])[0, found]
     worths = np.minimum(sites.spans * px_per_m / shrink / INDEPENDENT_PX, 1)
     worths[sites.to_corner * px_per_m / shrink < CORNER_PX] /= 10
     return Edges(sites.points[found], sites.normals[found], lines, sigmas, worths[found])

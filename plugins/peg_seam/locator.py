@@ -37,7 +37,8 @@ class SeamLocator(Locator):
         self.rate_hz = self._options.rate
 
     def reset(self, task: Task, mount: CameraMount) -> None:
-        self._tracker, self._previous = Tracker(Rig(task, mount, self._marker)), None
+        self._tracker = Tracker(Rig(task, mount, self._marker, self._options.chamfer))
+        self._previous = None
 
     def update(self, frame: Frame, flange_in_base: Pose) -> Estimate | Unseen:
         if self._tracker is None:

@@ -12,6 +12,7 @@ from peg_sdk import Array, Image
 from peg_seam.inputs import HINT_STRIDE, OPENING, PEG, Planes, blurred_hints, standardised, turned
 from peg_seam.network import SHIPPED_WEIGHTS, STRIDE, SeamNet, load_network
 
+CLIPPED = 2
 MARGIN_PX = 14
 SMALLEST_SIDE = 96
 
@@ -52,16 +53,22 @@ class Window(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """Logits of opening and peg in a window, shape (2, height, width): positive inside."""
+    """What the network makes of a window.
+
+    Attributes:
+        window: Where it lies in the frame.
+        planes: Shape (3, height, width): the logits of `OPENING` and `PEG`, which are positive
+            inside, and the share of the surrounding pixels that is `CLIPPED` by overexposure.
+    """
 
     window: Window
-    logits: Planes
+    planes: Planes
 
     def at(self, channel: int, pixels: Array) -> Planes:
-        """Return the logits at pixels of the frame, shape (m, n, 2); NaN beyond the window."""
+        """Return a plane at pixels of the frame, shape (m, n, 2); NaN beyond the window."""
         where = self.window.place(pixels).astype(np.float32)
         found = cv2.remap(
-            self.logits[channel], where, None, cv2.INTER_LINEAR, borderValue=(np.nan,)
+            self.planes[channel], where, None, cv2.INTER_LINEAR, borderValue=(np.nan,)
         )
         return cast(Planes, found)
 
@@ -89,7 +96,8 @@ class Marker:
         inputs = standardised(cut * np.float32(1 / 255)), _hints(window, opening_px, peg_px)
         with torch.inference_mode():
             logits = self._network(*(torch.from_numpy(x)[None].permute(0, 3, 1, 2) for x in inputs))
-        return Marks(window, np.ascontiguousarray(logits[0].numpy()))
+        clipped = cv2.cvtColor((cut > 248).astype(np.float32), cv2.COLOR_RGB2GRAY)
+        return Marks(window, np.array((*logits[0].numpy(), cv2.blur(clipped, (9, 9)))))
 
 
 def _hints(window: Window, opening_px: Array | None, peg_px: Array) -> Planes:

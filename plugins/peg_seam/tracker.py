@@ -14,7 +14,7 @@ SEARCH_SHARE = 0.4
 """Of the rim must be in view to search for it, or to conclude that it is not there."""
 FIRST_AGREEMENT, LATER_AGREEMENT = 0.7, 0.55
 """Of the sites in view must have an edge on the fitted outline."""
-ONE_CORNER, WHOLE_RIM = 0.15, 0.6
+ONE_CORNER, WHOLE_RIM = 0.15, 0.4
 """Levels of `size_shown`."""
 PEG_NEAR = 0.06
 """Within this of the hole, the peg shares the opening's window and costs little to measure."""
@@ -86,7 +86,8 @@ class Tracker:
         if self._misses < 2:
             return Outcome(self._fit)
         fresh = self._acquire(OPENING, view, self._only(PEG, self._fit))
-        is_confirmed = len(self._fit.traces_of(OPENING)) >= CONFIRMED_VIEWS
+        shown = [doubts.size_shown(trace.edges.normals) for trace in self._fit.traces_of(OPENING)]
+        is_confirmed = len(shown) >= CONFIRMED_VIEWS and max(shown) > ONE_CORNER
         if is_confirmed and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
             return Outcome(self._fit)
         self._misses = 0
@@ -137,14 +138,14 @@ def _extended(fit: Fit, view: View, sites: dict[int, Sites], least_share: float)
     """Return the fit with those new traces that agree with it, or None if none does."""
     sites = {body: some for body, some in sites.items() if len(some.points) >= FEWEST_SITES}
     new = view.measure(fit, sites) if sites else []
-    new = [trace for trace in new if _suffice(trace.edges.normals, sites[trace.body], least_share)]
+    new = [t for t in new if _suffice(t.body, t.edges.normals, sites[t.body], least_share)]
     while new:
         trial = fit.with_traces([*fit.traces, *new][-MOST_TRACES:])
         trial.solve((4, 1))
         agreeing = [
             trace
             for trace, left in zip(new, trial.residuals[-len(new) :], strict=True)
-            if _suffice(doubts.agreeing(trace, left), sites[trace.body], least_share)
+            if _suffice(trace.body, doubts.agreeing(trace, left), sites[trace.body], least_share)
         ]
         if len(agreeing) == len(new):
             return trial
@@ -152,11 +153,11 @@ def _extended(fit: Fit, view: View, sites: dict[int, Sites], least_share: float)
     return None
 
 
-def _suffice(normals: Array, sites: Sites, least_share: float) -> bool:
+def _suffice(body: int, normals: Array, sites: Sites, least_share: float) -> bool:
     """Return whether edges are most of those in view, and not just one corner of a whole rim."""
     if len(normals) < least_share * len(sites.points):
         return False
-    is_whole = doubts.size_shown(sites.normals) > WHOLE_RIM
+    is_whole = body == OPENING and doubts.size_shown(sites.normals) > WHOLE_RIM
     return not is_whole or doubts.size_shown(normals) > ONE_CORNER
 
 

@@ -24,9 +24,9 @@ LARGEST_RADIUS_PX = 130
 class Rig:
     """What stays the same through one insertion."""
 
-    def __init__(self, task: Task, mount: CameraMount, marker: Marker) -> None:
+    def __init__(self, task: Task, mount: CameraMount, marker: Marker, chamfer: float) -> None:
         self.task, self.mount, self.marker = task, mount, marker
-        self.rim = outline_sites(task.part.opening)
+        self.rim = outline_sites(task.part.opening.grown(chamfer))
         self.peg = Prism(task.part)
         self.tip_in_camera = mount.pose_in_flange.inverse() @ task.tool.tip_in_flange
 
