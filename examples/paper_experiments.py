@@ -24,7 +24,9 @@ SHIFTED = ("world.look=shifted", "world.renderer=raycast")
 
 # With no goal to observe there is no hindsight, and 1 mm would never be hit by chance.
 VISION = ("trainer.modality=vision", "environment.tolerance_mm=20", "environment.goal_noise_mm=0")
-NO_SRM = ("augmentation=null",)
+# All but the shipped recipe are trained more briefly, so that two cores can do the whole study.
+BRIEF = ("trainer.steps=5000",)
+NO_SRM = ("augmentation=null", "pretrainer.passes=0.15", *BRIEF)
 # A policy that never comes down would otherwise be rendered for 30 s in every episode.
 SHORT = ("safety.time_limit_s=12",)
 IN_VIEW = ("world.start_in_view=true", *SHORT)
@@ -42,9 +44,9 @@ class Variant(NamedTuple):
 
 VARIANTS = {
     "full_srm": Variant("Full, SRM"),
-    "position": Variant("Position only", ("trainer.modality=position",)),
-    "vision_srm": Variant("Vision only, SRM", VISION, "full_srm", IN_VIEW),
-    "paper_recipe": Variant("Full, `paper` recipe", (), "full_srm", SHORT, "paper"),
+    "position": Variant("Position only", ("trainer.modality=position", *BRIEF)),
+    "vision_srm": Variant("Vision only, SRM", VISION + BRIEF, "full_srm", IN_VIEW),
+    "paper_recipe": Variant("Full, `paper` recipe", BRIEF, "full_srm", SHORT, "paper"),
     "full": Variant("Full, no SRM", NO_SRM),
     "vision": Variant("Vision only, no SRM", VISION + NO_SRM, "full", IN_VIEW),
 }
