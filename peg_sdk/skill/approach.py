@@ -30,13 +30,14 @@ def approach(
     guard, zones = control.guard, control.zones
     lowest = zones.contact_height + STANDOFF
     wish = guard.setpoint[:3]
-    due, came_down = control.time, math.inf
+    due, came_down, goal_height = control.time, math.inf, math.inf
 
     while True:
         position = guard.setpoint[:3]
         may_descend = norm(position[:2]) <= zones.corridor and norm(guard.setpoint[3:5]) <= ALIGNED
         floor = lowest if may_descend else zones.approach_height + HEADROOM
-        goal = np.array((belief.pose[0], belief.pose[1], floor))
+        goal_height = min(goal_height, floor)  # Never back up, or a narrow corridor would chatter.
+        goal = np.array((belief.pose[0], belief.pose[1], goal_height))
 
         if sight and (answer := sight.collect()) is not None:
             wish = _checked(answer)
@@ -61,7 +62,7 @@ def approach(
 
         target = np.concatenate((wish, belief.pose[3:]))
         target[2] = max(target[2], floor)
-        if may_descend and target[2] < zones.approach_height:
+        if goal_height == lowest:
             target[:2] = clip_norm(target[:2], zones.lateral)
         control.tick(control.toward(target))
         expect_no_contact(control, threshold)
