@@ -18,6 +18,7 @@ FIRST_SEED = 100_000
 
 SUITES = ("standard", "ec66", "shifted", "tight", "taught")
 SHAPES = ("circle", "square", "triangle", "hexagon", "semicircle")
+FULL_BASELINES = (("paper", "taught"), ("blind", "taught"), ("blind", "standard"))
 OTHER_SIDE = "mounts.camera={position_mm: [90, 0, 45], rpy_deg: [-38, 0, 90]}"
 HORIZONTAL = ("hole.position_mm=[650, 100, 250]", "hole.rpy_deg=[0, -90, 0]")
 STRETCHES = {
@@ -37,7 +38,9 @@ class Row(NamedTuple):
 
 def rows(no_srm):
     table = {
-        f"{cell}-{suite}": Row(suite, cell)
+        f"{cell}-{suite}": Row(
+            suite, cell, 500 if cell == "demo" or (cell, suite) in FULL_BASELINES else 200
+        )
         for cell in ("demo", "paper", "blind")
         for suite in (*SUITES, "faults")
         # Without a camera `shifted` is `standard`, and the published method gives no verdict.
