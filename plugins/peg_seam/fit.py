@@ -18,11 +18,14 @@ BIASES, UNKNOWNS = slice(20, 34), 34
 """The error of the marked edges that every view repeats, in each edge's own sigmas: for opening
 and peg, a Fourier series to third order in the direction that the edge faces."""
 
-MEAN_BIAS_SIGMA, UNEVEN_BIAS_SIGMA = 0.4, 0.3
+MEAN_BIAS_SIGMA, UNEVEN_BIAS_SIGMA = 0.3, 0.15
 GROWTH_SIGMA, ODD_GROWTH_SIGMA = 0.05e-3, 0.5e-3
 """For a rim made as drawn, and for one that the views show to be chamfered or undersized."""
 JITTER = 0.02e-3
 """How far each view's camera may be from where the flange's pose says, in metres, at rest."""
+PEG_VIEWS = 3
+"""The peg stands still in the image and only its background changes, so all of its traces
+together count for no more than this many."""
 LAG_JITTER = 0.3
 """The part of the time stamps' error that changes from frame to frame."""
 OUTLIER_SIGMAS, EDGE_SIGMAS = 2.5, 1.0
@@ -154,10 +157,11 @@ class Fit:
         for _ in range(3):
             sigmas_off = np.sqrt(shifts.mT @ stack.shift_information @ shifts)
             information = stack.shift_information / np.maximum(sigmas_off / OUTLIER_SIGMAS, 1)
-            own = np.linalg.inv(by_shift + information) @ coupling
+            own: Array = np.linalg.inv(by_shift + information) @ coupling
             total = together - shared @ own.reshape(-1, UNKNOWNS + 1)
             self.covariance = np.linalg.inv(total[:-1, :-1] + prior)
-            step = np.append(-self.covariance @ (total[:-1, -1] + prior @ self.state), 1)[:, None]
+            gradient = total[:-1, -1] + prior @ self.state
+            step: Array = np.append(-self.covariance @ gradient, 1)[:, None]
             shifts = -own @ step
         return step, shifts
 
@@ -210,9 +214,8 @@ class _Stack:
         self.smears = np.array([trace.smear for trace in traces])[:, None]
         timing = LAG_JITTER**2 * self.smears * self.smears.mT
         self.shift_information = np.linalg.inv(JITTER**2 * np.eye(3) + timing)
-        # The peg stands still in the image, so its frames repeat one measurement and its errors.
         is_peg = self.bodies == PEG
-        self.shares = np.where(is_peg, 1 / max(is_peg.sum(), 1), 1.0)
+        self.shares = np.where(is_peg, PEG_VIEWS / max(is_peg.sum(), PEG_VIEWS), 1.0)
 
 
 def _prior_sigmas(task: Task, mount: CameraMount) -> Array:

@@ -25,7 +25,7 @@ MOST_TRACES = 60
 CONFIRMED_VIEWS, MOST_MISSES = 3, 10
 
 
-class Outcome(NamedTuple):
+class Verdict(NamedTuple):
     """A fit that takes in a new view, or None and why."""
 
     fit: Fit | None
@@ -71,7 +71,7 @@ class Tracker:
         moved = norm(_camera_in_hole(last) - view.camera_in_hole)
         return moved < max(LEAST_MOVE, LEAST_MOVE_SHARE * view.tip_to_hole)
 
-    def _follow(self, view: View, sites: Sites) -> Outcome:
+    def _follow(self, view: View, sites: Sites) -> Verdict:
         """Add a view of a known opening. One that disagrees is dropped; several start a search."""
         wanted = {OPENING: sites}
         if view.tip_to_hole < PEG_NEAR and self._fit.traces_of(PEG):
@@ -79,40 +79,40 @@ class Tracker:
         fit = _extended(self._fit, view, wanted, LATER_AGREEMENT)
         if fit is not None and _has_seen(fit, OPENING, view):
             self._misses = 0
-            return Outcome(self._with_peg_checked(fit, view) if PEG in wanted else fit)
+            return Verdict(self._with_peg_checked(fit, view) if PEG in wanted else fit)
         if len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
-            return Outcome(self._fit)
+            return Verdict(self._fit)
         self._misses += 1
         if self._misses < 2:
-            return Outcome(self._fit)
+            return Verdict(self._fit)
         fresh = self._acquire(OPENING, view, self._only(PEG, self._fit))
         shown = [doubts.size_shown(trace.edges.normals) for trace in self._fit.traces_of(OPENING)]
         is_confirmed = len(shown) >= CONFIRMED_VIEWS and max(shown) > ONE_CORNER
         if is_confirmed and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
-            return Outcome(self._fit)
+            return Verdict(self._fit)
         self._misses = 0
         return fresh
 
-    def _acquire(self, body: int, view: View, fit: Fit) -> Outcome:
+    def _acquire(self, body: int, view: View, fit: Fit) -> Verdict:
         """Search for a body, then measure it where the search puts it."""
         sites = view.sites(body, fit)
         if len(sites.points) < FEWEST_SITES:
-            return Outcome(None, doubts.OUT_OF_VIEW)
+            return Verdict(None, doubts.OUT_OF_VIEW)
         trace, has_rival = view.search(body, fit, sites)
         if trace is None or len(trace.edges.sigmas) < FEWEST_SITES:
-            return Outcome(None, doubts.TWO_OPENINGS if has_rival else doubts.NO_OPENING)
+            return Verdict(None, doubts.TWO_OPENINGS if has_rival else doubts.NO_OPENING)
         rough = fit.with_traces([*fit.traces, trace])
         rough.solve((1000, 8, 2))
         sites = view.sites(body, rough)
         if body == OPENING and len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
-            return Outcome(None, doubts.OUT_OF_VIEW)
+            return Verdict(None, doubts.OUT_OF_VIEW)
         found = _extended(rough.with_traces(fit.traces), view, {body: sites}, FIRST_AGREEMENT)
         if found and body == OPENING and self._reason in (doubts.WRONG_OUTLINE, doubts.TOO_SMALL):
             # Seeing less of an opening must not clear it of what a fuller view showed.
             normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
             is_cleared = doubts.size_shown(normals) > 2 * ONE_CORNER
-            return Outcome(found if is_cleared else None, self._reason)
-        return Outcome(found, doubts.WRONG_OUTLINE)
+            return Verdict(found if is_cleared else None, self._reason)
+        return Verdict(found, doubts.WRONG_OUTLINE)
 
     def _with_peg_checked(self, fit: Fit, view: View) -> Fit:
         """Search again for a peg that is twice not where it was: it may have slipped."""

@@ -53,6 +53,7 @@ class Approach:
     grip_error: Pose = field(init=False)
     mount_error: Pose = field(init=False)
     openings: list = field(init=False)
+    tips: list = field(init=False)
 
     def __attrs_post_init__(self):
         draw = np.random.default_rng(self.seed).uniform(-1, 1, (5, 3))
@@ -67,14 +68,14 @@ class Approach:
             rotation_from_vector(draw[4] * self.mount.angle_error),
         )
         self.openings = [self.task.part.opening.points]
-
-    def flanges(self):
-        """Yield the flange's poses on a slant down to 30 mm above the hole, then straight down."""
-        slant = [
+        # On a slant down to 30 mm above the believed hole, then straight down.
+        self.tips = [
             Pose.from_rpy((0.05 * s, 0.03 * s, 0.03 + 0.12 * s), (0, 0, 0.3 * s))
             for s in np.linspace(1, 0, 6)
-        ]
-        for tip in (*slant, *(Pose((0, 0, height)) for height in (0.022, 0.015, 0.009, 0.004))):
+        ] + [Pose((0, 0, height)) for height in (0.022, 0.015, 0.009, 0.004)]
+
+    def flanges(self):
+        for tip in self.tips:
             yield self.task.hole.pose_in_base @ tip @ self.task.tool.tip_in_flange.inverse()
 
     def regions(self, flange):
@@ -134,4 +135,4 @@ def exact_marks(_, cut, window, opening_px, peg_px):
     """Stand in for `Marker.mark` on exact frames, as a perfect network would."""
     shares = cv2.GaussianBlur(cut[..., :2].astype(np.float32) / 255, (5, 5), LABEL_BLUR_PX)
     shares = shares.clip(1e-3, 1 - 1e-3).transpose(2, 0, 1)
-    return Marks(window, np.ascontiguousarray(np.log(shares / (1 - shares))))
+    return Marks(window, np.array((*np.log(shares / (1 - shares)), 0 * shares[0])))
