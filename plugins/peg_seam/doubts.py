@@ -39,6 +39,12 @@ def size_shown(normals: Array) -> float:
     return float(np.mean((normals @ shift - 1) ** 2))
 
 
+def place_shown(normals: Array) -> float:
+    """Return how well edges fix the worst direction, from 0 for parallel ones to a half."""
+    across = normals[:, :2]
+    return float(np.linalg.eigvalsh(across.T @ across)[0] / len(across))
+
+
 def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:
     """Return how a fit contradicts what the cell states, if it does."""
     margins = 3 * np.sqrt(np.diag(fit.covariance))

@@ -71,7 +71,7 @@ class Fit:
     def __init__(self, task: Task, mount: CameraMount) -> None:
         self._sigmas = _prior_sigmas(task, mount)
         self.move_to(np.zeros(UNKNOWNS))
-        self.covariance = np.diag(self._sigmas**2)
+        self.covariance: Array = np.diag(self._sigmas**2)
         self.traces: list[Trace] = []
         self.residuals: list[Array] = []
 
@@ -157,9 +157,9 @@ class Fit:
         for _ in range(3):
             sigmas_off = np.sqrt(shifts.mT @ stack.shift_information @ shifts)
             information = stack.shift_information / np.maximum(sigmas_off / OUTLIER_SIGMAS, 1)
-            own: Array = np.linalg.inv(by_shift + information) @ coupling
+            own = np.linalg.inv(by_shift + information) @ coupling
             total = together - shared @ own.reshape(-1, UNKNOWNS + 1)
-            self.covariance = np.linalg.inv(total[:-1, :-1] + prior)
+            self.covariance = np.linalg.inv(total[:-1, :-1] + prior).astype(float)
             gradient = total[:-1, -1] + prior @ self.state
             step: Array = np.append(-self.covariance @ gradient, 1)[:, None]
             shifts = -own @ step

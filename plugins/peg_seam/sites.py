@@ -1,5 +1,6 @@
 """The points on the rim and on the peg's silhouette at which edges are looked for."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from peg_sdk import Array, Outline, Part
 RIM_SITES = 80
 SITES_PER_SIDE = 16
 FAR = 1.0
+SLIVER = 0.04
+"""In radians, across the peg's axis, as the camera sees it."""
 PEG_LENGTH = 0.06
 """How far up from its tip a peg is taken to hide things, in metres, if the hole is no deeper."""
 
@@ -57,7 +60,7 @@ class Prism:
     """The peg as a solid in its tip frame: what of it shows, and what it hides."""
 
     def __init__(self, part: Part) -> None:
-        self._corners = part.outline.points
+        self._corners, self._radius = part.outline.points, part.outline.radius
         self._polygon = shapely.Polygon(self._corners)
         self._bottom = outline_sites(part.outline)
         self._length = max(PEG_LENGTH, part.target_depth)
@@ -87,10 +90,19 @@ class Prism:
         heights = np.linspace(0.1, 0.95, SITES_PER_SIDE) * min(self._plain_length, camera[2] / 3)
         ones, spans = np.ones((SITES_PER_SIDE, 1)), np.gradient(heights)
         for corner, side in ((leftward.argmax(), 1), (leftward.argmin(), -1)):
+            if self._ends_a_sliver(int(corner), rays):
+                continue
             x, y = side * rays[corner]
             points = np.column_stack((ones * self._corners[corner], heights))
             parts.append(Sites(points, ones * (0, 0, 1), ones * (-y, x, 0), spans, heights))
         return Sites(*(np.concatenate(values) for values in zip(*parts, strict=True)))
+
+    def _ends_a_sliver(self, corner: int, rays: Array) -> bool:
+        """Return whether a long face shows edge-on there, so that either side may be marked."""
+        neighbours = [corner - 1, (corner + 1) % len(rays)]
+        faces = self._corners[neighbours] - self._corners[corner]
+        is_long = faces @ rays[corner] < -0.2 * self._radius
+        return bool((is_long & (rays[neighbours] @ rays[corner] > math.cos(SLIVER))).any())
 
     def rings(self, camera: Array) -> Array:
         """Return the outline at the tip and higher up, shape (2, n, 3)."""

@@ -12,10 +12,14 @@ from peg_seam.view import FEWEST_SITES, Rig, View
 
 SEARCH_SHARE = 0.4
 """Of the rim must be in view to search for it, or to conclude that it is not there."""
+MOST_SHARE_TO_CLEAR = 0.7
+"""Of the rim in view is enough to accept an opening that an earlier view found wrong."""
 FIRST_AGREEMENT, LATER_AGREEMENT = 0.7, 0.55
 """Of the sites in view must have an edge on the fitted outline."""
 ONE_CORNER, WHOLE_RIM = 0.15, 0.4
 """Levels of `size_shown`."""
+PLACE_SHARE = 0.3
+"""Of the whole rim's `place_shown` is needed at first: parallel edges fit anywhere along them."""
 PEG_NEAR = 0.06
 """Within this of the hole, the peg shares the opening's window and costs little to measure."""
 LEAST_MOVE, LEAST_MOVE_SHARE = 0.002, 0.15
@@ -40,6 +44,7 @@ class Tracker:
         self._fit = Fit(rig.task, rig.mount)
         self._misses = self._peg_misses = 0
         self._reason = doubts.OUT_OF_VIEW
+        self._share_doubted = 0.0
 
     def update(self, view: View) -> Fit | str:
         """Take in a view, and return the fit or the reason why there is none."""
@@ -61,11 +66,17 @@ class Tracker:
             reason = doubts.fit_doubt(fit, self.rig.task, self.rig.mount) or ""
         if fit is None or reason:
             self._fit, self._misses = self._only(PEG, self._fit) if views else self._fit, 0
+            if reason in (doubts.WRONG_OUTLINE, doubts.TOO_SMALL):
+                share = min(0.85 * self._share_in_view(sites), MOST_SHARE_TO_CLEAR)
+                self._share_doubted = max(self._share_doubted, share)
             if reason != doubts.OUT_OF_VIEW:
                 self._reason = reason
             return self._reason
         self._fit = fit
         return fit
+
+    def _share_in_view(self, sites: Sites) -> float:
+        return len(sites.points) / len(self.rig.rim.points)
 
     def _repeats(self, view: View, last: Trace) -> bool:
         moved = norm(_camera_in_hole(last) - view.camera_in_hole)
@@ -80,7 +91,7 @@ class Tracker:
         if fit is not None and _has_seen(fit, OPENING, view):
             self._misses = 0
             return Verdict(self._with_peg_checked(fit, view) if PEG in wanted else fit)
-        if len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
+        if self._share_in_view(sites) < SEARCH_SHARE:
             return Verdict(self._fit)
         self._misses += 1
         if self._misses < 2:
@@ -104,15 +115,20 @@ class Tracker:
         rough = fit.with_traces([*fit.traces, trace])
         rough.solve((1000, 8, 2))
         sites = view.sites(body, rough)
-        if body == OPENING and len(sites.points) < SEARCH_SHARE * len(self.rig.rim.points):
+        if body == OPENING and self._share_in_view(sites) < SEARCH_SHARE:
             return Verdict(None, doubts.OUT_OF_VIEW)
         found = _extended(rough.with_traces(fit.traces), view, {body: sites}, FIRST_AGREEMENT)
-        if found and body == OPENING and self._reason in (doubts.WRONG_OUTLINE, doubts.TOO_SMALL):
-            # Seeing less of an opening must not clear it of what a fuller view showed.
-            normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
-            is_cleared = doubts.size_shown(normals) > 2 * ONE_CORNER
-            return Verdict(found if is_cleared else None, self._reason)
-        return Verdict(found, doubts.WRONG_OUTLINE)
+        if found is None or body == PEG:
+            return Verdict(found, doubts.WRONG_OUTLINE)
+        normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
+        if doubts.place_shown(normals) < PLACE_SHARE * doubts.place_shown(self.rig.rim.normals):
+            return Verdict(None, doubts.OUT_OF_VIEW)
+        # Seeing less of an opening must not clear it of what a fuller view showed.
+        if self._share_in_view(sites) < self._share_doubted or (
+            self._share_doubted and doubts.size_shown(normals) < 2 * ONE_CORNER
+        ):
+            return Verdict(None, doubts.OUT_OF_VIEW)
+        return Verdict(found)
 
     def _with_peg_checked(self, fit: Fit, view: View) -> Fit:
         """Search again for a peg that is twice not where it was: it may have slipped."""

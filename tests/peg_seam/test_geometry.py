@@ -140,3 +140,12 @@ def test_the_peg_hides_only_what_lies_behind_it():
     points = np.array(((0, -0.03, -0.01), (0, 0.03, -0.01), (0.04, 0.03, -0.01), (0, 0, -0.04)))
     hidden = Prism(SQUARE).hides(points, camera=np.array((0, -0.075, 0.095)))
     assert hidden.tolist() == [False, True, False, False]
+
+
+def test_a_side_beside_a_face_seen_edge_on_is_not_measured():
+    def sides(camera):
+        points = Prism(SQUARE).silhouette(np.array(camera)).points
+        return {tuple(np.sign(point[:2])) for point in points if point[2] > 0}
+
+    assert sides((0.04, -0.075, 0.095)) == {(-1, -1), (1, 1)}
+    assert sides((0.017, -0.075, 0.095)) == {(-1, -1)}
