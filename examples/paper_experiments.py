@@ -68,6 +68,7 @@ class Experiments(NamedTuple):
     out: Path
     data: Path
     episodes: int
+    slow_episodes: int
     workers: tuple[str, ...]
 
     def weights(self, name: str) -> Path:
@@ -84,11 +85,14 @@ class Experiments(NamedTuple):
 
     def bench(self, name: str, label: str, shapes: tuple[str, ...], *overrides: str) -> Any:
         """Return the `taught` suite's summary for the `paper` cell with a variant's policy."""
-        path = self.out / name / f"{label}-{self.episodes}.json"
+        # Episodes that run to their time limit cost ten times as much.
+        is_slow = SHORT[0] in VARIANTS[name].running
+        episodes = min(self.episodes, self.slow_episodes) if is_slow else self.episodes
+        path = self.out / name / f"{label}-{episodes}.json"
         if not path.exists():
             policy = f"policy.weights={json.dumps(str(self.weights(name)))}"
             command = ["bench", "taught", "--cell=paper", "--json", *self.workers]
-            command += [f"--episodes={self.episodes}", f"--seed={FIRST_SEED}"]
+            command += [f"--episodes={episodes}", f"--seed={FIRST_SEED}"]
             command += [f"--shapes={','.join(shapes)}"]
             overrides = (policy, *VARIANTS[name].running, *overrides)
             path.write_bytes(peg_skill(*command, overrides=overrides))
@@ -133,7 +137,8 @@ def print_table(title: str, rows: dict[str, Any]) -> None:
     print("\n|", " | ".join(heads), "|\n" + "|---" * len(heads) + "|")
     for name, row in rows.items():
         low, high = (f"{100 * bound:.0f}" for bound in row["wilson_95"])
-        cells = [name, f"{row['success_rate']:.1%} ({low} to {high})", *_time_and_force(row)]
+        cells = [name, f"{row['successes']} of {row['episodes']} ({low} to {high}%)"]
+        cells += _time_and_force(row)
         for figures in (row["by_shape"][shape] for shape in shapes):
             cells.append(" / ".join([f"{figures['success_rate']:.0%}", *_time_and_force(figures)]))
         print("|", " | ".join(cells), "|", flush=True)
@@ -148,12 +153,19 @@ def main(
     out: Annotated[Path, typer.Option(help="Keeps every finished step.")] = Path("runs/paper"),
     data: Annotated[Path | None, typer.Option(help="A dataset, in place of collecting.")] = None,
     episodes: Annotated[int, typer.Option(min=5, help="For each row.")] = 200,
+    slow_episodes: Annotated[
+        int, typer.Option(min=5, help="The most for vision-only and `paper` recipe rows.")
+    ] = 30,
     workers: Annotated[int | None, typer.Option(min=1, help="By default one a core.")] = None,
     figure: Annotated[Path | None, typer.Option(help="By default in --out.")] = None,
 ) -> None:
     """Run the paper's experiments on the twin."""
     run = Experiments(
-        out, data or out / "data", episodes, (f"--workers={workers}",) * bool(workers)
+        out,
+        data or out / "data",
+        episodes,
+        slow_episodes,
+        (f"--workers={workers}",) * bool(workers),
     )
     if data is None:
         peg_skill("collect", "--out", run.data, *run.workers)

@@ -74,7 +74,7 @@ def pretraining_peak_mb(data, shards, out):
     return {"frames": len(Dataset(part)), "peak_mb": usage.ru_maxrss // 1024, "cpu_s": cpu_s}
 
 
-def main(data: Path | None = None, learning_steps: int = 3000):
+def main(data: Path | None = None, learning_steps: int = 10_000):
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         out = Path(folder)
