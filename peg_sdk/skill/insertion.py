@@ -171,7 +171,14 @@ class Insertion:
         speed, limit = SEARCH_PACE * self._touch.gentle_speed, control.zones.lateral
         if self._settings.search == "spiral":
             speeds = speed, max(speed, 0.6 * control.guard.contact_speed)
-            return Spiral(self._part, belief, speeds=speeds, period=control.period, limit=limit)
+            return Spiral(
+                self._part,
+                belief,
+                speeds=speeds,
+                period=control.period,
+                limit=limit,
+                heading=2.1 * (self.attempts - 1),
+            )
         return TorqueSearch(
             control.task,
             belief,

@@ -34,6 +34,7 @@ class Row(NamedTuple):
     episodes: int = 500
     sets: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    seed: int = FIRST_SEED
 
 
 def rows(no_srm):
@@ -47,6 +48,8 @@ def rows(no_srm):
         if (cell, suite) not in (("blind", "shifted"), ("paper", "faults"))
     }
     table |= {
+        # The spiral was tuned on a miss among this row's usual seeds.
+        "blind-taught": Row("taught", "blind", seed=FIRST_SEED + 1000),
         "without-locator": Row("standard", episodes=200, sets=("locator=null",)),
         "without-search": Row("standard", episodes=200, sets=("skill.search=none",)),
         "without-search-tight": Row("tight", episodes=200, sets=("skill.search=none",)),
@@ -67,7 +70,7 @@ def rows(no_srm):
 
 def run(row, path, workers):
     command = [sys.executable, "-m", "peg_sdk.cli", "bench", row.suite, "--cell", row.cell]
-    command += ["--episodes", str(row.episodes), "--seed", str(FIRST_SEED), *row.options]
+    command += ["--episodes", str(row.episodes), "--seed", str(row.seed), *row.options]
     command += [word for setting in row.sets for word in ("--set", setting)]
     command += ["--workers", str(workers)] if workers else []
     subprocess.run([*command, "--json", "--out", path], check=True, stdout=subprocess.DEVNULL)

@@ -27,11 +27,11 @@ def setpoints_in_hole(cell, ticks):
 def watch_arm(cell):
     """Return a list that gets "command" and "stop" as the arm is called."""
     calls = []
-    for name in ("command", "stop"):
 
-        def spy(*arguments, name=name, method=getattr(cell.arm, name)):
-            calls.append(name)
-            return method(*arguments)
+    def spy_on(name):
+        method = getattr(cell.arm, name)
+        setattr(cell.arm, name, lambda *arguments: calls.append(name) or method(*arguments))
 
-        setattr(cell.arm, name, spy)
+    spy_on("command")
+    spy_on("stop")
     return calls

@@ -28,13 +28,17 @@ class Spiral(Pattern):
         speeds: tuple[float, float],
         period: float,
         limit: float,
+        heading: float,
     ) -> None:
-        """Cover the belief's bounds, within `limit` of the axis, at a speed between `speeds`."""
+        """Cover the belief's bounds, within `limit` of the axis, at a speed between `speeds`.
+
+        `heading` turns the whole spiral, so that a second try does not catch where the first did.
+        """
         pitch = PITCH * part.clearance
         # A spiral's length is its area over its pitch.
         length = math.pi * (belief.lateral + pitch / 2) ** 2 / pitch
         self.speed = min(max(length / LAP_S, speeds[0]), speeds[1])
-        self._lines = _lines(part, belief.pose, length, belief.yaw, self.speed * period)
+        self._lines = _lines(part, belief.pose, length, belief.yaw, self.speed * period, heading)
         self._limit, self._yaw_slack = limit, pitch / part.outline.radius / 3
         self._line: Array | None = None
 
@@ -48,7 +52,7 @@ class Spiral(Pattern):
 
 
 def _lines(
-    part: Part, center: Array, length: float, most_yaw: float, step: float
+    part: Part, center: Array, length: float, most_yaw: float, step: float, heading: float
 ) -> Iterator[Array]:
     pitch = PITCH * part.clearance
     yaw_step = pitch / part.outline.radius
@@ -57,6 +61,6 @@ def _lines(
     for lap, level in enumerate(sorted(range(-levels, levels + 1), key=abs)):
         for index in range(count) if lap % 2 == 0 else range(count, 0, -1):
             radius = math.sqrt(index * step * pitch / math.pi)
-            angle = math.tau * radius / pitch
+            angle = heading + math.tau * radius / pitch
             x, y = radius * math.cos(angle), radius * math.sin(angle)
             yield center + np.array((x, y, 0, 0, 0, level * yaw_step))
