@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Outline:
                 "the edges cross, touch or enclose nothing; list the corners in order "
                 "around the outline"
             )
-        ring = shapely.orient_polygons(shapely.Polygon(polygon.simplify(1e-9))).exterior
+        ring = shapely.orient_polygons(cast(shapely.Polygon, polygon.simplify(1e-9))).exterior
         return cls(np.array(ring.coords[:-1]) - polygon.centroid.coords[0])
 
     @classmethod
@@ -83,7 +83,7 @@ class Outline:
         """The outward normal of the longest edge: a way in which a peg soon meets a wall."""
         edges = np.roll(self.points, -1, axis=0) - self.points
         x, y = edges[np.argmax(np.hypot(*edges.T))].tolist()
-        return np.array((y, -x)) / math.hypot(x, y)
+        return np.array((y / math.hypot(x, y), -x / math.hypot(x, y)))
 
     def grown(self, distance: float) -> "Outline":
         """Offset every edge outwards by `distance`, with mitred corners. The origin stays."""
