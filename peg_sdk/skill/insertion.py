@@ -128,16 +128,23 @@ class Insertion:
                 control.enter(Phase.INSERT)
             return [Band(low, high), self._bottom()]
 
-        pauses_midway = not (self._belief.is_seen and self._part.has_bottom)
+        has_paused = False
+
+        def pauses_midway() -> bool:
+            """Asked afresh each period, since the locator may yet withdraw its estimate."""
+            return not (has_paused or (self._belief.is_seen and self._part.has_bottom))
+
         while True:
-            if not touch.lower(self._midway() if pauses_midway else self._lowest(), rim_band):
-                if not pauses_midway:
+            if not touch.lower(
+                lambda: self._midway() if pauses_midway() else self._lowest(), rim_band
+            ):
+                if not pauses_midway():
                     return self._arrive_without_contact()
                 if not self._belief.is_seen:
                     self._confirm_walls()
                 if not self._part.has_bottom:
                     self._gauge_rim()
-                pauses_midway = False
+                has_paused = True
                 continue
 
             at_bottom = self._part.has_bottom and touch.position[2] <= self._bottom().high
@@ -226,7 +233,7 @@ class Insertion:
         beside[:2] += touch.across * (self._part.clearance + 0.0003)
         self._hop_to(beside)
         lowest = self._rim().low - self._bend()
-        if touch.lower(lowest, lambda: [Band(-math.inf, math.inf)]) and touch.press(
+        if touch.lower(lambda: lowest, lambda: [Band(-math.inf, math.inf)]) and touch.press(
             self._settings.reference_force
         ):
             belief.feel_rim(float(touch.position[2]), touch.position_error + self._tilt_drop)

@@ -106,19 +106,19 @@ class Touch:
         velocity[2] = along
         control.tick(velocity)
 
-    def lower(self, depth_limit: float, gentle: Callable[[], Sequence[Band]]) -> bool:
-        """Go down until something is met, gently in the bands that `gentle` gives each period.
+    def lower(self, lowest: Callable[[], float], gentle: Callable[[], Sequence[Band]]) -> bool:
+        """Go down until something is met, gently in some bands. Both are asked for each period.
 
         Returns:
-            Whether something was met before the tip reached the height `depth_limit`.
+            Whether something was met before the tip reached the height `lowest`.
         """
         control, guard = self._control, self._control.guard
         braking = BRAKING_SHARE * control.rig.safety.max_acceleration
-        while control.tip.position[2] > depth_limit + 0.00002:
+        while control.tip.position[2] > (limit := lowest()) + 0.00002:
             if self._is_stopped():
                 return True
             z = float(guard.setpoint[2])
-            speed = speed_to_stop_within(z - depth_limit, braking, control.period)
+            speed = speed_to_stop_within(z - limit, braking, control.period)
             for low, high in gentle():
                 if z > low:
                     arrival = speed_to_stop_within(

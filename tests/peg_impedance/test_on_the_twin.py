@@ -22,7 +22,7 @@ def settled_force(stiffness, delay_ms, *overrides, slide_mm_s=0.0):
         for height in (0.035, 0.003):
             move_freely(control, np.array((0, 0, height, 0, 0, 0)), 2)
         touch = Touch(control, cell.compliance, settings.skill)
-        assert touch.lower(-0.005, lambda: [Band(-1, 1)])
+        assert touch.lower(lambda: -0.005, lambda: [Band(-1, 1)])
         forces = []
         for _ in range(round((1 + 25 * delay_ms / 1e3) / control.period)):
             touch.line[0] += slide_mm_s / 1e3 * control.period

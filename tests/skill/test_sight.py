@@ -15,6 +15,7 @@ from peg_sdk import (
     Outcome,
     PegError,
     Phase,
+    PhaseChanged,
     Policy,
     Pose,
     Unseen,
@@ -81,6 +82,18 @@ def test_an_unseen_hole_is_searched_for_by_touch_or_reported_with_the_reason():
     assert result.outcome == Outcome.HOLE_NOT_SEEN
     assert "the image is dark" in result.reason
     assert truth.peak_force_n == 0
+
+
+def test_an_estimate_withdrawn_on_the_way_down_no_longer_vouches_for_the_hole():
+    def withdraw(event):
+        if isinstance(event, PhaseChanged) and event.phase == Phase.DESCEND:
+            cell.locator.finding = Unseen("it was a shadow")
+
+    bare_floor = ["world.hole_depth_mm=0", "world.hole_offset_mm=[0,0,-20]"]
+    cell = cell_with(sure_of((0, 0, -2)), *bare_floor, "safety.max_speed_mm_s=100")
+    result, _, _ = run(cell, withdraw)
+    assert result.outcome == Outcome.NO_BOTTOM
+    assert "felt no walls" in result.reason
 
 
 def test_a_frozen_camera_stops_the_arm():
