@@ -77,7 +77,9 @@ def test_new_scenes_are_seen_and_old_ones_are_freed():
 
     def textures():
         with backend.current_context():
-            return sum(GL.glIsTexture(name) for name in range(1, 500))
+            newest = int(GL.glGenTextures(1))  # Names rise with every scene that came before.
+            GL.glDeleteTextures([newest])
+            return sum(GL.glIsTexture(name) for name in range(1, newest + 500))
 
     gc.collect()
     before, colors = textures(), set()
