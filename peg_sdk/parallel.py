@@ -116,12 +116,15 @@ def _interrupts_held() -> Iterator[None]:
 
 def _obey(parent_id: int) -> None:
     """In a worker: leave Ctrl-C to the parent, and do not outlive it."""
+    from joblib.externals.loky import process_executor
 
     def watch() -> None:
         while os.getppid() == parent_id:
             time.sleep(0.5)
         os._exit(1)
 
+    # Loky would take the first import of torch for a leak, and restart the worker with a warning.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 4 * 2**30
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
