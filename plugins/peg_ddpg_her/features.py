@@ -39,6 +39,10 @@ class Features(NamedTuple):
     axes: Tensor
     unit: Tensor
 
+    def split(self, count: int) -> list["Features"]:
+        """Return `count` equal shares."""
+        return [Features(*part) for part in zip(*(t.chunk(count) for t in self), strict=True)]
+
     def to_metres(self, actions: Tensor) -> Tensor:
         """Turn actions, shape (n, 3), into displacements."""
         return (self.axes * actions[:, :, None]).sum(dim=1) * self.unit

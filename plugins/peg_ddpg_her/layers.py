@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,6 @@ from torch import nn
 
 from peg_sdk import Arrays, InputError
 from peg_sdk.records import Weights
-
-
-def mlp(*sizes: int) -> nn.Sequential:
-    """Return linear layers of these sizes with ReLUs between them."""
-    layers = [(nn.Linear(*pair), nn.ReLU(inplace=True)) for pair in pairwise(sizes)]
-    return nn.Sequential(*[layer for pair in layers for layer in pair][:-1])
 
 
 @contextmanager
@@ -46,25 +39,9 @@ def arrays_of(module: nn.Module, dtype: DTypeLike = np.float32) -> dict[str, NDA
 def load_into(module: nn.Module, weights: Weights) -> None:
     """Set a network's parameters, or raise `InputError` if the arrays do not fit it."""
     weights.require_shapes({name: tuple(p.shape) for name, p in module.state_dict().items()})
-    module.load_state_dict({name: torch.tensor(a) for name, a in weights.arrays.items()})
+    restore(module, weights.arrays)
 
 
-def training_state(module: nn.Module, **optimizers: torch.optim.Optimizer) -> Arrays:
-    """Return a network's parameters and its optimizers' moments, for a checkpoint."""
-    arrays = arrays_of(module)
-    for name, optimizer in optimizers.items():
-        for index, moments in optimizer.state_dict()["state"].items():
-            arrays |= {f"{name}/{index}/{key}": t.cpu().numpy() for key, t in moments.items()}
-    return arrays
-
-
-def restore(arrays: Arrays, module: nn.Module, **optimizers: torch.optim.Optimizer) -> None:
-    """Undo `training_state`."""
+def restore(module: nn.Module, arrays: Arrays) -> None:
+    """Undo `arrays_of`, from a checkpoint that may hold other arrays too."""
     module.load_state_dict({name: torch.tensor(arrays[name]) for name in module.state_dict()})
-    for name, optimizer in optimizers.items():
-        state: dict[int, dict[str, torch.Tensor]] = {}
-        for path, array in arrays.items():
-            if path.startswith(f"{name}/"):
-                _, index, key = path.split("/")
-                state.setdefault(int(index), {})[key] = torch.tensor(array)
-        optimizer.load_state_dict({**optimizer.state_dict(), "state": state})

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from peg_ddpg_her.adam import Adam
 from peg_ddpg_her.autoencoder import (
     HEIGHT,
     LATENT_SIZE,
@@ -20,7 +21,7 @@ from peg_ddpg_her.autoencoder import (
     from_patches,
     to_patches,
 )
-from peg_ddpg_her.layers import arrays_of, restore, seeded, training_state, usable_device
+from peg_ddpg_her.layers import arrays_of, restore, seeded, usable_device
 from peg_ddpg_her.options import AutoencoderOptions
 from peg_sdk import Context, InputError, Trainer, TrainingJob
 from peg_sdk.records import Dataset, Sample
@@ -72,22 +73,22 @@ class AutoencoderTrainer(Trainer):
         total = math.ceil(options.passes * batches_per_pass)
         with seeded(job.seed):
             networks = Representation().to(device)
-        adam = torch.optim.Adam(networks.parameters(), betas=(0.9, 0.99), fused=True)
+        adam = Adam(networks.parameters(), square_decay=0.99)
+        everything = nn.ModuleDict({"networks": networks, "adam": adam})
         done, saved = job.resume()
         if saved:
-            restore(saved, networks, adam=adam)
+            restore(everything, saved)
         for step in range(done + 1, total + 1):
             samples = self._batch(dataset, job.seed, *divmod(step - 1, batches_per_pass))
             reconstruction, prediction = self._losses(networks, samples, job, step)
             warm_up, cool_down = step / (0.02 * total + 10), 2 * (total + 1 - step) / total
-            adam.param_groups[0]["lr"] = options.learning_rate * min(warm_up, 1, cool_down)
-            adam.zero_grad()
-            torch.autograd.backward(reconstruction + options.alpha * prediction)
-            adam.step()
+            rate = options.learning_rate * min(warm_up, 1, cool_down)
+            loss = reconstruction + options.alpha * prediction
+            adam.descend(torch.autograd.grad(loss, list(networks.parameters())), rate)
             if step % _STEPS_PER_REPORT == 1 or step == total:
                 losses = {"reconstruction": reconstruction.item(), "prediction": prediction.item()}
                 job.report(step, total, **losses)
-            job.checkpoint(step, lambda: training_state(networks, adam=adam))
+            job.checkpoint(step, lambda: arrays_of(everything))
         _draw_reconstructions(networks, dataset, job.folder / "reconstructions.png")
         spec = {"image": [HEIGHT, WIDTH, 3], "latents": LATENT_SIZE, "frames": len(dataset)}
         job.finish(ENCODER_KIND, arrays_of(networks.encoder, np.float16), spec)

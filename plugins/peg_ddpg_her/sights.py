@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from peg_ddpg_her.autoencoder import LATENT_SIZE, Encoder, Floats, as_batch
-from peg_ddpg_her.replay import Batch, Rows
+from peg_ddpg_her.replay import Rows
 from peg_sdk import Arrays, Augmentation, Image
 
 
@@ -33,8 +33,8 @@ class Sights:
     def add(self, rows: Rows, images: Sequence[Image], rng: np.random.Generator) -> None:
         """Remember an episode's images."""
 
-    def latents(self, batch: Batch, rng: np.random.Generator) -> Latents:
-        """Return what the networks see in a batch."""
+    def latents(self, rows: Rows, next_rows: Rows, rng: np.random.Generator) -> Latents:
+        """Return what the networks see in the transitions between these rows."""
         return Latents()
 
     def state(self) -> Arrays:
@@ -53,10 +53,10 @@ class _Encoded(Sights):
         """Return the latents with augmentation and without."""
         shown = self._augmentation.apply(images, rng) if self._augmentation else images
         augmented = self._encoder.encode(shown)
+        if shown is images:
+            return augmented, augmented.detach()
         with torch.no_grad():
-            return augmented, augmented.detach() if shown is images else self._encoder.encode(
-                images
-            )
+            return augmented, self._encoder.encode(images)
 
 
 class FrozenSights(_Encoded):
@@ -71,8 +71,8 @@ class FrozenSights(_Encoded):
         for row, image in zip(rows, images, strict=True):
             self._latents[row] = torch.cat(self._encode(as_batch([image]), rng)).cpu().numpy()
 
-    def latents(self, batch: Batch, rng: np.random.Generator) -> Latents:
-        picks = (batch.rows, 0), (batch.rows, 1), (batch.next_rows, 1)
+    def latents(self, rows: Rows, next_rows: Rows, rng: np.random.Generator) -> Latents:
+        picks = (rows, 0), (rows, 1), (next_rows, 1)
         device = self._encoder.patches.weight.device
         return Latents(*(torch.as_tensor(self._latents[pick], device=device) for pick in picks))
 
@@ -94,10 +94,10 @@ class FineTunedSights(_Encoded):
         for row, image in zip(rows, images, strict=True):
             self._jpegs[row] = cv2.imencode(".jpg", image)[1]
 
-    def latents(self, batch: Batch, rng: np.random.Generator) -> Latents:
+    def latents(self, rows: Rows, next_rows: Rows, rng: np.random.Generator) -> Latents:
         with torch.no_grad():
-            following = self._encoder.encode(self._images(batch.next_rows))
-        return Latents(*self._encode(self._images(batch.rows), rng), following)
+            following = self._encoder.encode(self._images(next_rows))
+        return Latents(*self._encode(self._images(rows), rng), following)
 
     def state(self) -> Arrays:
         ends = np.cumsum([len(jpeg) for jpeg in self._jpegs])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from peg_ddpg_her.agent import POLICY_KIND, Agent
 from peg_ddpg_her.features import GOAL, POSITION, UNIT_IN_DISTANCES, VELOCITY
-from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, training_state, usable_device
+from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, usable_device
 from peg_ddpg_her.learner import Learner
 from peg_ddpg_her.networks import Architecture
 from peg_ddpg_her.options import DdpgOptions
@@ -21,6 +21,7 @@ from peg_sdk.records import load_weights
 
 _EPISODES_PER_EVALUATION = 5
 _RANDOM_ACTION_SHARE = 0.1
+_MOST_DRAWN = 4096
 
 
 class DdpgHerTrainer(Trainer):
@@ -64,7 +65,7 @@ class _Loop:
         self._episodes = 0
         self._step, saved = job.resume()
         if saved:
-            restore(saved, learner, **learner.optimizers)
+            restore(learner, saved)
             self._buffer.restore(saved)
             self._sights.restore(saved)
             self._episodes = int(saved["episodes"])
@@ -78,13 +79,12 @@ class _Loop:
             self._job.checkpoint(self._step, self._state)
 
     def _play_episode(self) -> dict[str, float]:
-        """Play and store one episode, learning at every step, and return what to report."""
+        """Play, store and learn from one episode, and return what to report."""
         rng = np.random.default_rng([self._job.seed, self._episodes])
         evaluating = self._episodes % _EPISODES_PER_EVALUATION == 0
         observations = [self._environment.reset(seed=int(rng.integers(2**63)))[0]]
         states, displacements, rewards = [state_of(observations[0])], [], []
         terminated = truncated = False
-        scalars = {}
         while not (terminated or truncated):
             noise = None if evaluating else self._noise(rng)
             displacements.append(self._agent.act(states[-1], observations[-1].get("image"), noise))
@@ -93,10 +93,9 @@ class _Loop:
             states.append(state_of(seen))
             rewards.append(reward)
             self._step += 1
-            if self._options.random_steps < self._step <= self._options.steps and self._buffer:
-                scalars["critic_loss"] = self._learn(rng)
         rows = self._buffer.add(np.array(states), np.array(displacements))
         self._sights.add(rows, [seen.get("image") for seen in observations], rng)
+        scalars = self._learn(len(rewards), rng)
         if evaluating:
             error_mm = 1e3 * float(np.linalg.norm(states[-1][GOAL] - states[-1][POSITION]))
             scalars |= {"reward": sum(rewards), "success": float(terminated), "error_mm": error_mm}
@@ -107,15 +106,23 @@ class _Loop:
             return rng.uniform(-1, 1, 3)
         return rng.normal(0, self._options.exploration, 3)
 
-    def _learn(self, rng: np.random.Generator) -> float:
-        options = self._options
-        batch = self._buffer.sample(options.batch_size, rng)
-        rate_scale = 1 - self._step / options.steps if options.anneal else 1.0
-        return self._learner.update(batch, self._sights.latents(batch, rng), rate_scale).item()
+    def _learn(self, new_steps: int, rng: np.random.Generator) -> dict[str, float]:
+        """Make one update for each new step. Drawing their batches together saves a tenth."""
+        options, learner = self._options, self._learner
+        first = max(self._step - new_steps, options.random_steps)
+        steps = range(first, min(self._step, options.steps))
+        together = max(1, _MOST_DRAWN // options.batch_size)
+        for start in range(0, len(steps), together):
+            group = steps[start : start + together]
+            batch = self._buffer.sample(len(group) * options.batch_size, rng)
+            for step, lesson in zip(group, learner.lessons(batch, len(group)), strict=True):
+                latents = self._sights.latents(lesson.rows, lesson.next_rows, rng)
+                errors = learner.update(lesson, latents, 1 - options.anneal * step / options.steps)
+        return {"critic_loss": errors.square().mean().item()} if steps else {}
 
     def _state(self) -> Arrays:
         return {
-            **training_state(self._learner, **self._learner.optimizers),
+            **arrays_of(self._learner),
             **self._buffer.state(),
             **self._sights.state(),
             "episodes": np.array(self._episodes),

@@ -1,6 +1,6 @@
 """Training speed and memory: `python -m tests.benchmarks.bench_training [--data DIR]`.
 
-With --data it measures pretraining's memory, and otherwise DDPG. Times are CPU time on one thread.
+With --data it measures pretraining's memory, and otherwise DDPG. It needs an idle machine.
 """
 
 import json
@@ -15,7 +15,6 @@ import numpy as np
 import torch
 import typer
 from stable_baselines3 import DDPG, HerReplayBuffer
-from threadpoolctl import threadpool_limits
 
 from peg_ddpg_her.options import PolicyOptions
 from peg_ddpg_her.policy import DdpgHerPolicy
@@ -24,7 +23,7 @@ from peg_sdk.records import Dataset
 from peg_sdk.training.pipeline import Pipeline
 from tests.benchmarks.bench_reach import reach
 
-STEPS, WARM_UP = 1000, 500
+STEPS, WARM_UP = 2000, 500
 
 
 def train_position_only(out, steps, seed=0, progress=None):
@@ -36,7 +35,7 @@ def our_steps_per_second(out):
     marks = []
 
     def mark(name, step, total, scalars):
-        marks.extend([(step, time.process_time())] * (step > WARM_UP))
+        marks.extend([(step, time.perf_counter())] * (step > WARM_UP))
 
     train_position_only(out, WARM_UP + STEPS, progress=mark)
     steps, seconds = np.subtract(marks[-1], marks[0])
@@ -56,9 +55,9 @@ def sb3_steps_per_second():
         seed=0,
         device="cpu",
     ).learn(WARM_UP + 10)
-    began = time.process_time()
+    began = time.perf_counter()
     model.learn(STEPS, reset_num_timesteps=False)
-    return STEPS / (time.process_time() - began)
+    return STEPS / (time.perf_counter() - began)
 
 
 def pretraining_peak_mb(data, shards, out):
@@ -75,26 +74,31 @@ def pretraining_peak_mb(data, shards, out):
 
 
 def main(data: Path | None = None, learning_steps: int = 10_000):
-    torch.set_num_threads(1)
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
         if data is not None:
             for shards in (4, 40):
                 print(json.dumps(pretraining_peak_mb(data, shards, out / f"pretrain{shards}")))
             return
-        rates = [(our_steps_per_second(out / f"{i}"), sb3_steps_per_second()) for i in range(2)]
-        ours, theirs = np.max(rates, axis=0)
-        print(
-            f"steps/s: ours {ours:.0f}, Stable-Baselines3 {theirs:.0f}, {ours / theirs:.2f} times"
-        )
+        for threads in (1, 2):
+            torch.set_num_threads(threads)
+            rates = [
+                (our_steps_per_second(out / f"{threads}-{turn}"), sb3_steps_per_second())
+                for turn in range(5)
+            ]
+            ours, theirs = np.median(rates, axis=0)
+            ratios = np.sort(np.divide(*np.transpose(rates))).round(2)
+            print(
+                f"{threads} threads: {ours:.0f} steps/s, Stable-Baselines3 {theirs:.0f}; {ratios}"
+            )
         for seed in range(3):
-            began = time.process_time()
+            began = time.perf_counter()
             weights = train_position_only(out / f"seed{seed}", learning_steps, seed)
-            cpu_s = time.process_time() - began
+            seconds = time.perf_counter() - began
             times, _ = reach(DdpgHerPolicy(PolicyOptions(weights=weights)), 200)
             reached = np.isfinite(times).mean()
             print(
-                f"seed {seed}: {learning_steps} steps in {cpu_s:.0f} s; {reached:.1%} within 1 mm"
+                f"seed {seed}: {learning_steps} steps in {seconds:.0f} s; {reached:.1%} within 1 mm"
             )
 
 

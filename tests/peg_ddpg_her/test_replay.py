@@ -90,7 +90,7 @@ def test_targets_stay_within_the_possible_returns(bias, going_on):
     learner = Learner(agent, DdpgOptions(discount=0.99), torch.device("cpu"))
     learner.target_critic.layers[-1].weight.data.zero_()
     learner.target_critic.layers[-1].bias.data.fill_(bias)
-    targets = learner.targets(batch, None).numpy().ravel()
+    targets = learner.targets(*learner.lessons(batch, 1), None).numpy().ravel()
     np.testing.assert_allclose(targets, np.where(batch.terminals, 0, going_on), rtol=1e-5)
 
 

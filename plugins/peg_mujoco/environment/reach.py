@@ -59,13 +59,14 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         super().reset(seed=seed)
         self.close()
         chosen, rng = self._options, self.np_random
-        self._stage = stage = Stage(chosen, rng)
+        self._stage = stage = Stage(chosen, rng.spawn(1)[0])
         self._goal = np.array((0, 0, np.interp(rng.random(), (0, 1), chosen.goal_height)))
-        start = stage.start
         if rng.random() < chosen.near_start_share:
             direction, distance = rng.normal(size=3), np.exp(rng.uniform(*np.log(_NEAR_STARTS)))
             start = self._goal + direction * (distance / norm(direction))
             start[2] = abs(start[2])
+        else:
+            start = stage.start
         speed, acceleration = 1 + chosen.dynamics_noise * rng.uniform(-1, 1, 2)
         safety = evolve(
             stage.safety,

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import cast
 
 import cv2
@@ -13,6 +13,7 @@ from peg_mujoco.collect.scenes import SHAPES, Source
 from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.environment_options import EnvironmentOptions
 from peg_mujoco.model import build_model
+from peg_mujoco.scene import Scene
 from peg_mujoco.vision.appearance import dress
 from peg_mujoco.vision.view import WristView
 from peg_sdk import (
@@ -35,44 +36,56 @@ _TURNED_BY = 0.2
 
 
 class Stage:
-    """A drawn part, hole and look around the twin's default tool and camera.
+    """A part, hole and look around the twin's default tool and camera, drawn when first needed.
 
     Attributes:
-        start: Of the tip, in the believed hole frame.
         safety: The twin's limits.
     """
 
     def __init__(self, options: EnvironmentOptions, rng: np.random.Generator) -> None:
-        cell = _twin_cell()
-        part = evolve(cell.part, shape=rng.choice(SHAPES).item(), size=rng.uniform(*_SIZES))
-        noise = Uncertainty(lateral=options.goal_noise, height=min(options.goal_noise, 0.002))
-        task = evolve(cell.task, part=part, hole=evolve(cell.hole, uncertainty=noise))
-        source = Source(task=task, mounts=cast(Mounts, cell.mounts), varied=False)
-        scene = source.draw(0, rng)
-        self._joints = tuple(scene.start_joints + options.joint_noise * rng.uniform(-1, 1, 6))
-        self._hole, tip_in_flange = scene.task.hole.pose_in_base, task.tool.tip_in_flange
-        self._flange_in_tip = tip_in_flange.inverse()
-        tip = self._hole.inverse() @ KINEMATICS.forward(self._joints) @ tip_in_flange
-        self.start, self._turn = tip.position, vector_from_rotation(tip.rotation)
-        self.safety = cell.safety
-        self._view = (
-            WristView(build_model(scene, dress), scene, "opengl") if options.images else None
-        )
+        self._options, self._rng = options, rng
+        self._view: WristView | None = None
+        self.safety = _twin_cell().safety
+
+    @property
+    def start(self) -> Array:
+        """A place for the tip 200 to 400 mm from the hole, in the believed hole frame."""
+        return self._first_tip.position
 
     def image(self, position: Array, number: int) -> Image:
         """Return the camera's image with the tip at a position."""
-        view = cast(WristView, self._view)
+        scene, task = self._scene, self._scene.task
+        if self._view is None:
+            self._view = WristView(build_model(scene, dress), scene, "opengl")
+            self._joints = scene.start_joints
         unturned = max(0.0, 1 - math.dist(position, self.start) / _TURNED_BY)
-        tip = Pose(position, rotation_from_vector(unturned * self._turn))
+        turn = rotation_from_vector(unturned * vector_from_rotation(self._first_tip.rotation))
+        flange = task.hole.pose_in_base @ Pose(position, turn) @ task.tool.tip_in_flange.inverse()
         with suppress(UnreachableError):  # The camera then stays where it last was.
-            self._joints = KINEMATICS.inverse(self._hole @ tip @ self._flange_in_tip, self._joints)
-        image = view.image(np.append(self._joints, view.model.qpos0[len(self._joints) :]), number)
+            self._joints = KINEMATICS.inverse(flange, self._joints)
+        at_rest = self._view.model.qpos0[len(self._joints) :]
+        image = self._view.image(np.append(self._joints, at_rest), number)
         return cast(Image, cv2.resize(image, IMAGE_SHAPE[1::-1], interpolation=cv2.INTER_AREA))
 
     def close(self) -> None:
         """Free the renderer."""
         if self._view is not None:
             self._view.close()
+
+    @cached_property
+    def _scene(self) -> Scene:
+        cell, options, rng = _twin_cell(), self._options, self._rng
+        part = evolve(cell.part, shape=rng.choice(SHAPES).item(), size=rng.uniform(*_SIZES))
+        noise = Uncertainty(lateral=options.goal_noise, height=min(options.goal_noise, 0.002))
+        task = evolve(cell.task, part=part, hole=evolve(cell.hole, uncertainty=noise))
+        scene = Source(task=task, mounts=cast(Mounts, cell.mounts), varied=False).draw(0, rng)
+        joints = scene.start_joints + options.joint_noise * rng.uniform(-1, 1, 6)
+        return evolve(scene, start_joints=tuple(joints))
+
+    @cached_property
+    def _first_tip(self) -> Pose:
+        task, flange = self._scene.task, KINEMATICS.forward(self._scene.start_joints)
+        return task.hole.pose_in_base.inverse() @ flange @ task.tool.tip_in_flange
 
 
 @cache
