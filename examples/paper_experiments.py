@@ -6,14 +6,19 @@ It collects, trains and benchmarks whatever is missing from --out, so the same c
 """
 
 import json
+import os
 import struct
 import subprocess
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import typer
+from joblib import cpu_count
 from matplotlib.figure import Figure
 from tensorboardX.proto.event_pb2 import Event
 
@@ -24,9 +29,7 @@ SHIFTED = ("world.look=shifted", "world.renderer=raycast")
 
 # With no goal to observe there is no hindsight, and 1 mm would never be hit by chance.
 VISION = ("trainer.modality=vision", "environment.tolerance_mm=20", "environment.goal_noise_mm=0")
-# All but the shipped recipe are trained more briefly, so that two cores can do the whole study.
-BRIEF = ("trainer.steps=5000",)
-NO_SRM = ("augmentation=null", "pretrainer.passes=0.15", *BRIEF)
+NO_SRM = ("augmentation=null",)
 # A policy that never comes down would otherwise be rendered for 30 s in every episode.
 SHORT = ("safety.time_limit_s=12",)
 IN_VIEW = ("world.start_in_view=true", *SHORT)
@@ -37,61 +40,89 @@ class Variant(NamedTuple):
 
     title: str
     training: tuple[str, ...] = ()
-    encoder_of: str | None = None
+    encoder: str | None = None
     running: tuple[str, ...] = ()
     recipe: str = "default"
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether it fails to learn in the usual steps, and its episodes run to their limit."""
+        return SHORT[0] in self.running
 
+
+ENCODERS = {"srm": (), "plain": NO_SRM}
 VARIANTS = {
-    "full_srm": Variant("Full, SRM"),
-    "position": Variant("Position only", ("trainer.modality=position", *BRIEF)),
-    "vision_srm": Variant("Vision only, SRM", VISION + BRIEF, "full_srm", IN_VIEW),
-    "paper_recipe": Variant("Full, `paper` recipe", BRIEF, "full_srm", SHORT, "paper"),
-    "full": Variant("Full, no SRM", NO_SRM),
-    "vision": Variant("Vision only, no SRM", VISION + NO_SRM, "full", IN_VIEW),
+    "full_srm": Variant("Full, SRM", (), "srm"),
+    "full": Variant("Full, no SRM", NO_SRM, "plain"),
+    "position": Variant("Position only", ("trainer.modality=position",)),
+    "vision_srm": Variant("Vision only, SRM", VISION, "srm", IN_VIEW),
+    "vision": Variant("Vision only, no SRM", VISION + NO_SRM, "plain", IN_VIEW),
+    "paper_recipe": Variant("Full, `paper` recipe", (), "srm", SHORT, "paper"),
 }
 
 
-def peg_skill(*words: object, overrides: tuple[str, ...] = ()) -> bytes:
+def peg_skill(*words: object, overrides: tuple[str, ...] = (), threads: int = 1) -> bytes:
     """Run one command and return its output."""
     arguments = [*map(str, words), *(f"--set={override}" for override in overrides)]
     print("peg-skill", *arguments, file=sys.stderr, flush=True)
-    done = subprocess.run([sys.executable, "-m", "peg_sdk.cli", *arguments], stdout=subprocess.PIPE)
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
+    command = [sys.executable, "-m", "peg_sdk.cli", *arguments]
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=environment)
     if done.returncode:
         raise typer.Exit(done.returncode)
     return done.stdout
+
+
+def side_by_side(jobs: list[Callable[[int], None]]) -> None:
+    """Share the cores among jobs, each of which takes its number of threads."""
+    threads = max(1, cpu_count() // max(1, len(jobs)))
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        list(pool.map(lambda job: job(threads), jobs))
 
 
 class Experiments(NamedTuple):
     """Makes each result when it is first asked for, and keeps it under `out`."""
 
     out: Path
-    data: Path
+    data: Path | None
+    device: str
+    slow_steps: int
     episodes: int
     slow_episodes: int
-    workers: tuple[str, ...]
 
-    def weights(self, name: str) -> Path:
-        """Return a variant's weights file."""
-        variant, path = VARIANTS[name], self.out / name / "train/weights.safetensors"
-        if not path.exists():
-            source = ["--data", self.data]
-            if variant.encoder_of:
-                stages = self.weights(variant.encoder_of).parents[1]
-                source = ["--pretrained", stages / "pretrain/weights.safetensors"]
-            command = ["train", variant.recipe, "--out", self.out / name, *source]
-            peg_skill(*command, overrides=variant.training)
-        return path
+    def train_all(self) -> None:
+        """Make the encoders and then the policies, side by side where there are the cores."""
+        data = self.data or self.out / "data"
+        encoders = [name for name in ENCODERS if not self.weights(name, "pretrain").exists()]
+        if encoders and self.data is None:
+            peg_skill("collect", "--out", data)
+        side_by_side([partial(self._pretrain, name, data) for name in encoders])
+        policies = [name for name in VARIANTS if not self.weights(name).exists()]
+        side_by_side([partial(self._train, name) for name in policies])
+
+    def weights(self, name: str, stage: str = "train") -> Path:
+        """Return where a policy's or an encoder's weights are kept."""
+        return self.out / name / stage / "weights.safetensors"
+
+    def _pretrain(self, name: str, data: Path, threads: int) -> None:
+        command = ["pretrain", "--out", self.out / name, "--data", data, "--device", self.device]
+        peg_skill(*command, overrides=ENCODERS[name], threads=threads)
+
+    def _train(self, name: str, threads: int) -> None:
+        variant = VARIANTS[name]
+        command = ["train", variant.recipe, "--out", self.out / name, "--device", self.device]
+        if variant.encoder:
+            command += ["--pretrained", self.weights(variant.encoder, "pretrain")]
+        longer = (f"trainer.steps={self.slow_steps}",) * variant.is_slow
+        peg_skill(*command, overrides=variant.training + longer, threads=threads)
 
     def bench(self, name: str, label: str, shapes: tuple[str, ...], *overrides: str) -> Any:
         """Return the `taught` suite's summary for the `paper` cell with a variant's policy."""
-        # Episodes that run to their time limit cost ten times as much.
-        is_slow = SHORT[0] in VARIANTS[name].running
-        episodes = min(self.episodes, self.slow_episodes) if is_slow else self.episodes
+        episodes = self.slow_episodes if VARIANTS[name].is_slow else self.episodes
         path = self.out / name / f"{label}-{episodes}.json"
         if not path.exists():
             policy = f"policy.weights={json.dumps(str(self.weights(name)))}"
-            command = ["bench", "taught", "--cell=paper", "--json", *self.workers]
+            command = ["bench", "taught", "--cell=paper", "--json"]
             command += [f"--episodes={episodes}", f"--seed={FIRST_SEED}"]
             command += [f"--shapes={','.join(shapes)}"]
             overrides = (policy, *VARIANTS[name].running, *overrides)
@@ -121,13 +152,20 @@ def draw_learning_curves(experiments: Experiments, path: Path) -> None:
     for name, variant in VARIANTS.items():
         curves = experiments.weights(name).with_name("curves")
         for axes, tag, average in (reward, "reward", np.mean), (error, "error_mm", np.median):
-            points = [average(part, axis=0) for part in np.array_split(read_curve(curves, tag), 10)]
+            points = [average(part, axis=0) for part in _parts(read_curve(curves, tag))]
             axes.plot(*np.transpose(points), label=variant.title.replace("`", ""))
-    reward.set(xlabel="Environment steps", ylabel="Mean episode reward")
-    error.set(xlabel="Environment steps", ylabel="Median final error (mm)", yscale="log")
+    reward.set(xlabel="Environment steps", ylabel="Mean episode reward", xscale="log")
+    error.set(
+        xlabel="Environment steps", ylabel="Median final error (mm)", xscale="log", yscale="log"
+    )
     figure.legend(*reward.get_legend_handles_labels(), loc="outside right center", frameon=False)
-    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=100)
+
+
+def _parts(curve: np.ndarray) -> list[np.ndarray]:
+    """Cut a curve into stretches that are about evenly spaced on a logarithmic axis."""
+    ends = np.unique(np.geomspace(min(3, len(curve)), len(curve), 12).astype(int))
+    return np.split(curve, ends[:-1:2])
 
 
 def print_table(title: str, rows: dict[str, Any]) -> None:
@@ -152,28 +190,26 @@ def _time_and_force(row: Any) -> tuple[str, str]:
 def main(
     out: Annotated[Path, typer.Option(help="Keeps every finished step.")] = Path("runs/paper"),
     data: Annotated[Path | None, typer.Option(help="A dataset, in place of collecting.")] = None,
+    device: Annotated[str, typer.Option(help="A torch device to train on.")] = "cpu",
+    slow_steps: Annotated[
+        int, typer.Option(min=600, help="To train vision only and the `paper` recipe.")
+    ] = 50_000,
     episodes: Annotated[int, typer.Option(min=5, help="For each row.")] = 200,
     slow_episodes: Annotated[
-        int, typer.Option(min=5, help="The most for vision-only and `paper` recipe rows.")
-    ] = 30,
-    workers: Annotated[int | None, typer.Option(min=1, help="By default one a core.")] = None,
-    figure: Annotated[Path | None, typer.Option(help="By default in --out.")] = None,
+        int, typer.Option(min=5, help="For each row of those slow learners.")
+    ] = 60,
+    tables: Annotated[bool, typer.Option(help="Benchmark after training.")] = True,
 ) -> None:
     """Run the paper's experiments on the twin."""
-    run = Experiments(
-        out,
-        data or out / "data",
-        episodes,
-        slow_episodes,
-        (f"--workers={workers}",) * bool(workers),
-    )
-    if data is None:
-        peg_skill("collect", "--out", run.data, *run.workers)
-    draw_learning_curves(run, figure or out / "learning-curves.png")
+    run = Experiments(out, data, device, slow_steps, episodes, slow_episodes)
+    run.train_all()
+    draw_learning_curves(run, out / "learning-curves.png")
+    if not tables:
+        return
     for look, overrides in ("trained", ()), ("shifted", SHIFTED):
         rows = {
             variant.title: run.bench(name, look, SEEN_SHAPES, *overrides)
-            for name, variant in sorted(VARIANTS.items())
+            for name, variant in VARIANTS.items()
         }
         if not overrides:
             blank = run.bench("full_srm", "blank", SEEN_SHAPES, "policy.blank_image=true")

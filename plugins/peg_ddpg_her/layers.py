@@ -21,6 +21,17 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Have torch compute on this many threads inside, and on as many as before afterwards."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 def usable_device(name: str) -> torch.device:
     """Return a torch device, or raise `InputError` if this machine has no such thing."""
     try:

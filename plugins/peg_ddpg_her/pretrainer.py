@@ -1,7 +1,7 @@
 """Pretraining of the image encoder (Eqs. 4 to 6)."""
 
 import math
-from functools import lru_cache
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -19,18 +19,15 @@ from peg_ddpg_her.autoencoder import (
     ForwardModel,
     as_batch,
     from_patches,
-    to_patches,
 )
-from peg_ddpg_her.layers import arrays_of, restore, seeded, usable_device
+from peg_ddpg_her.feed import PAIR, Feed, Portion
+from peg_ddpg_her.layers import arrays_of, restore, seeded, torch_threads, usable_device
 from peg_ddpg_her.options import AutoencoderOptions
-from peg_sdk import Context, InputError, Trainer, TrainingJob
-from peg_sdk.records import Dataset, Sample
+from peg_sdk import Context, Trainer, TrainingJob
+from peg_sdk.records import Dataset
 
 ENCODER_KIND = "autoencoder"
-_PAIR = 2
-"""Frames are read in pairs: an image and its next image, which is reconstructed too."""
-_BLOCK = 4800
-"""Pairs are shuffled within blocks of this many. Scenes are collected in no order anyway."""
+_MOST_FEEDERS = 8
 _STEPS_PER_REPORT = 10
 
 
@@ -41,17 +38,12 @@ class Representation(nn.Module):
         super().__init__()
         self.encoder, self.decoder, self.forward_model = Encoder(), Decoder(), ForwardModel()
 
-    def forward(self, shown: Tensor, clean: Tensor, samples: list[Sample]) -> tuple[Tensor, Tensor]:
-        """Return Eqs. 4 and 5, as means over the batch.
-
-        Args:
-            shown: Patches of the samples' images, after augmentation.
-            clean: The same before it, which the decoder is to give back.
-            samples: Whole pairs, one after another.
-        """
+    def forward(self, portion: Portion) -> tuple[Tensor, Tensor]:
+        """Return Eqs. 4 and 5, as means over the batch."""
+        shown, clean, samples = portion
         latents = self.encoder(shown)
         reconstruction = self.decoder.squared_error(latents, clean) / len(samples)
-        now = [i for i, sample in enumerate(samples) if 0 <= i % _PAIR + sample.next_offset < _PAIR]
+        now = [i for i, sample in enumerate(samples) if 0 <= i % PAIR + sample.next_offset < PAIR]
         following = [i + samples[i].next_offset for i in now]
         motion = np.array([[s.position, s.velocity, s.goal, s.action] for s in samples], "f4")
         motion_now = torch.as_tensor(motion[now], device=shown.device).flatten(1)
@@ -66,11 +58,9 @@ class AutoencoderTrainer(Trainer):
         self._options = options
 
     def train(self, job: TrainingJob) -> None:
-        options, device, dataset = self._options, usable_device(job.device), Dataset(job.data)
-        batches_per_pass = len(dataset) // (options.batch_size // _PAIR * _PAIR)
-        if not batches_per_pass:
-            raise InputError(f"{job.data} has fewer frames than one batch; collect more")
-        total = math.ceil(options.passes * batches_per_pass)
+        options, device = self._options, usable_device(job.device)
+        feed = Feed(job, options.batch_size, getattr(torch, options.precision))
+        total = math.ceil(options.passes * feed.steps_per_pass)
         with seeded(job.seed):
             networks = Representation().to(device)
         adam = Adam(networks.parameters(), square_decay=0.99)
@@ -78,47 +68,34 @@ class AutoencoderTrainer(Trainer):
         done, saved = job.resume()
         if saved:
             restore(everything, saved)
-        for step in range(done + 1, total + 1):
-            samples = self._batch(dataset, job.seed, *divmod(step - 1, batches_per_pass))
-            reconstruction, prediction = self._losses(networks, samples, job, step)
-            warm_up, cool_down = step / (0.02 * total + 10), 2 * (total + 1 - step) / total
-            rate = options.learning_rate * min(warm_up, 1, cool_down)
-            loss = reconstruction + options.alpha * prediction
-            adam.descend(torch.autograd.grad(loss, list(networks.parameters())), rate)
-            if step % _STEPS_PER_REPORT == 1 or step == total:
-                losses = {"reconstruction": reconstruction.item(), "prediction": prediction.item()}
-                job.report(step, total, **losses)
-            job.checkpoint(step, lambda: arrays_of(everything))
-        _draw_reconstructions(networks, dataset, job.folder / "reconstructions.png")
-        spec = {"image": [HEIGHT, WIDTH, 3], "latents": LATENT_SIZE, "frames": len(dataset)}
+        steps, threads = range(done + 1, total + 1), torch.get_num_threads()
+        feeders = max(1, min(threads // 2 if device.type == "cpu" else threads, _MOST_FEEDERS))
+        with (
+            closing(feed.portions(steps, feeders)) as portions,
+            torch_threads(max(1, threads - feeders) if device.type == "cpu" else 1),
+        ):
+            for step, portion in zip(steps, portions, strict=True):
+                with torch.autocast(device.type, torch.bfloat16, options.precision == "bfloat16"):
+                    reconstruction, prediction = networks(portion)
+                loss = reconstruction + options.alpha * prediction
+                gradients = torch.autograd.grad(loss, list(networks.parameters()))
+                adam.descend(gradients, options.learning_rate * _rate_scale(step, total))
+                if step % _STEPS_PER_REPORT == 1 or step == total:
+                    job.report(
+                        step,
+                        total,
+                        reconstruction=reconstruction.item(),
+                        prediction=prediction.item(),
+                    )
+                job.checkpoint(step, lambda: arrays_of(everything))
+        _draw_reconstructions(networks, feed.dataset, job.folder / "reconstructions.png")
+        spec = {"image": [HEIGHT, WIDTH, 3], "latents": LATENT_SIZE, "frames": len(feed.dataset)}
         job.finish(ENCODER_KIND, arrays_of(networks.encoder, np.float16), spec)
 
-    def _batch(self, dataset: Dataset, seed: int, lap: int, number: int) -> list[Sample]:
-        """Return a batch of one shuffled pass, which needs no state to resume."""
-        pairs, samples = self._options.batch_size // _PAIR, []
-        for place in range(number * pairs, (number + 1) * pairs):
-            first = place - place % _BLOCK
-            order = _shuffled(min(_BLOCK, len(dataset) // _PAIR - first), (seed, 0, lap, first))
-            samples += [dataset[(first + order[place - first]) * _PAIR + i] for i in range(_PAIR)]
-        return samples
 
-    def _losses(
-        self, networks: Representation, samples: list[Sample], job: TrainingJob, step: int
-    ) -> tuple[Tensor, Tensor]:
-        device, precision = torch.device(job.device), getattr(torch, self._options.precision)
-        images = augmented = as_batch([sample.image(half=True) for sample in samples])
-        if job.augmentation is not None:
-            augmented = job.augmentation.apply(images, np.random.default_rng([job.seed, 1, step]))
-        clean = shown = to_patches(images, precision).to(device)
-        if augmented is not images:
-            shown = to_patches(augmented, precision).to(device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=precision is torch.bfloat16):
-            return networks.forward(shown, clean, samples)
-
-
-@lru_cache(maxsize=1)
-def _shuffled(count: int, seed: tuple[int, ...]) -> list[int]:
-    return list(np.random.default_rng(seed).permutation(count).tolist())
+def _rate_scale(step: int, total: int) -> float:
+    """Rise quickly, hold, and fall to zero over the second half."""
+    return min(step / (0.02 * total + 10), 1, 2 * (total + 1 - step) / total)
 
 
 @torch.no_grad()
