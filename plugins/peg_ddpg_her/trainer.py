@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from peg_ddpg_her.agent import POLICY_KIND, Agent
 from peg_ddpg_her.features import GOAL, POSITION, UNIT_IN_DISTANCES, VELOCITY
-from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, usable_device
+from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, torch_threads, usable_device
 from peg_ddpg_her.learner import Learner
 from peg_ddpg_her.networks import Architecture
 from peg_ddpg_her.options import DdpgOptions
@@ -40,7 +41,9 @@ class DdpgHerTrainer(Trainer):
             learner = Learner(agent, options, device)
         if agent.encoder is not None:
             load_into(agent.encoder, load_weights(job.pretrained(), ENCODER_KIND))
-        with job.environment(images=architecture.uses_image) as environment:
+        # Networks this small gain less from a second thread than it can cost to share them.
+        threads = torch.get_num_threads() if options.encoder == "fine_tuned" else 1
+        with job.environment(images=architecture.uses_image) as environment, torch_threads(threads):
             _Loop(options, job, learner, environment).run()
         job.finish(POLICY_KIND, arrays_of(agent, np.float16), agent.spec)
 

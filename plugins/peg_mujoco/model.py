@@ -76,7 +76,9 @@ def build_model(
 def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
     spec.compiler.degree = False
     spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_FALSE
-    spec.memory = 2**24
+    # So large that it is mapped on demand and given back whole. On the heap, each new scene would
+    # leave a hole, and a program that changes scenes would grow.
+    spec.memory = 2**26
     option = spec.option
     # Only this integrator is implicit in position, which such stiff servos and springs need.
     option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
