@@ -38,6 +38,12 @@ def test_the_embedding_examples_pass_their_own_assertions(code):
     exec(code, {})
 
 
+def test_the_readme_example_seats_a_peg():
+    (code,) = re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
+    exec(code, names := {})
+    assert names["result"].success
+
+
 def test_the_embedding_page_names_every_outcome():
     assert all(f"| `{outcome}` |" in EMBEDDING for outcome in Outcome)
 

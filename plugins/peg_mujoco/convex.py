@@ -16,6 +16,17 @@ Piece: TypeAlias = list[Corner]
 RAMP_SLOPE = 0.05
 _MAX_RAMP_ANGLE = math.radians(20)
 _MAX_CORNER = math.radians(175)
+_FEW_CORNERS = 64
+
+
+def thinned(corners: Array, tolerance: float) -> Array:
+    """Drop corners of a finely drawn outline that lie within `tolerance` of the edge left behind.
+
+    A concave stretch becomes a solid for each edge, and near solids are collided pair by pair.
+    """
+    if len(corners) <= _FEW_CORNERS:
+        return corners
+    return shapely.get_coordinates(shapely.simplify(shapely.Polygon(corners), tolerance))[:-1]
 
 
 def convex_prisms(outer: Array, holes: Sequence[Array], height: float) -> list[Array]:

@@ -8,10 +8,10 @@ import mujoco
 import numpy as np
 
 from peg_mujoco.contact import IMPEDANCE, LOOKAHEAD, STEP_S, TIME_CONSTANT_S
-from peg_mujoco.convex import convex_prisms
+from peg_mujoco.convex import convex_prisms, thinned
 from peg_mujoco.ec66 import LINK_RADII, LINKS
 from peg_mujoco.scene import Scene
-from peg_sdk import Array, Pose, norm
+from peg_sdk import Array, Outline, Pose, norm
 
 Dress: TypeAlias = Callable[[mujoco.MjSpec, Scene], None]
 
@@ -56,7 +56,7 @@ def build_model(
     tool = _add_tool(spec, _add_arm(spec), scene)
     if released_at is None:
         peg = tool.add_body(name="peg", **_placed(scene.peg_in_flange))
-        for solid in convex_prisms(scene.task.part.outline.points, [], scene.peg_length):
+        for solid in convex_prisms(_felt(scene.task.part.outline, scene), [], scene.peg_length):
             _add_solid(spec, peg, solid, _MOVING).margin = LOOKAHEAD
     else:
         spec.worldbody.add_body(name="peg", **_placed(released_at))
@@ -151,13 +151,18 @@ def _add_block(spec: mujoco.MjSpec, scene: Scene) -> None:
     x0, y0, x1, y1 = scene.block_bounds
     if scene.floor_depth > 0:
         face = np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1)))
-        holes = [outline.points for outline in (scene.opening, scene.decoy) if outline]
+        holes = [_felt(outline, scene) for outline in (scene.opening, scene.decoy) if outline]
         for solid in convex_prisms(face, holes, -scene.block_height):
             _add_solid(spec, block, solid, _FIXED)
     if scene.floor_depth < scene.block_height:
         low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, -scene.floor_depth)))
         floor = {"pos": (low + high) / 2, "size": (high - low) / 2, "margin": LOOKAHEAD}
         block.add_geom(type=_GEOM.mjGEOM_BOX, **floor, **_collider(_FIXED))
+
+
+def _felt(outline: Outline, scene: Scene) -> Array:
+    """Return the corners that collide, true to a hundredth of the clearance."""
+    return thinned(outline.points, scene.task.part.clearance / 100)
 
 
 def _add_sensors(spec: mujoco.MjSpec) -> None:

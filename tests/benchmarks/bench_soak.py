@@ -53,6 +53,8 @@ def main():
             is_sound = index % CYCLE not in (*FAULTS, CANCELLED, RAISES)
             wrong["false success"] += result.success and not truth.seated
             wrong["sound hole missed"] += is_sound and not result.success
+            if result.success != is_sound:
+                print(f"insertion {index}: {result.reason}; {truth}", flush=True)
             wrong["over 50 N"] += truth.peak_force_n > 50
             cell.world.release()
             wrong["retract failed"] += not skill.retract().success

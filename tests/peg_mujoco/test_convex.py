@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from peg_mujoco.bench.suites import RANDOM_SHAPE, draw_outline
-from peg_mujoco.convex import convex_prisms
+from peg_mujoco.convex import convex_prisms, thinned
 from peg_sdk import Outline
 from tests.peg_mujoco.rig import ELL, Rig, make_task
 
@@ -29,6 +29,15 @@ def test_the_hulls_fill_a_peg_and_a_block_exactly(seed):
         assert shapely.union_all(hulls(solids)).symmetric_difference(whole).area < 1e-12
         faces = hulls(solids, lambda solid: solid[solid[:, 2] == 0])
         assert sum(face.area for face in faces) == pytest.approx(whole.area)
+
+
+def test_only_a_finely_drawn_outline_is_thinned_and_it_stays_within_the_tolerance():
+    angles = np.linspace(0, 2 * np.pi, 500, endpoint=False)
+    cam = ((0.015 + 0.0015 * np.cos(5 * angles)) * (np.cos(angles), np.sin(angles))).T
+    kept = thinned(cam, 1e-5)
+    assert len(kept) < 200
+    assert shapely.LinearRing(kept).hausdorff_distance(shapely.LinearRing(cam)) <= 1e-5
+    assert len(thinned(Outline.named("circle", 0.002).points, 1e-4)) == 48
 
 
 def test_a_convex_peg_is_one_piece():

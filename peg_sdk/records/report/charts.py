@@ -61,7 +61,7 @@ def _forces(trace: Trace) -> Figure:
 
 def _paths(trace: Trace) -> Figure:
     figure = Figure(figsize=(10, 4.6))
-    grid = {"left": 0, "right": 0.96, "top": 0.95, "bottom": 0.06, "wspace": 0.05}
+    grid = {"left": 0.05, "right": 0.95, "top": 0.95, "bottom": 0.06, "wspace": 0.2}
     whole, close = figure.subplots(1, 2, subplot_kw={"projection": "3d"}, gridspec_kw=grid)
     is_close = trace.tip_mm[:, 2] < CLOSE_UP_HEIGHT_MM
     _draw_path(whole, trace, trace.tip_mm, "The whole path")
