@@ -29,6 +29,7 @@ from peg_sdk.geometry.rotation import (
     rotation_from_vector,
     vector_from_rotation,
 )
+from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.geometry.wrench import GRAVITY, Wrench
 from peg_sdk.interfaces.arm import Arm, ArmState, ArmTiming
 from peg_sdk.interfaces.augmentation import Augmentation
@@ -131,6 +132,7 @@ __all__ = [
     "Tool",
     "Trainer",
     "TrainingJob",
+    "Trajectory",
     "Truth",
     "Uncertainty",
     "UnreachableError",

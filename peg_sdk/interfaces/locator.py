@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array
+from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.interfaces.camera import Frame
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.settings.task import Task
@@ -50,5 +51,11 @@ class Locator(ABC):
         """Forget all views and get ready for an insertion."""
 
     @abstractmethod
-    def update(self, frame: Frame, flange_in_base: Pose) -> Estimate | Unseen:
-        """Take in a frame and the flange's pose when it was exposed, and say what is now known."""
+    def update(self, frame: Frame, flange_in_base: Trajectory) -> Estimate | Unseen:
+        """Take in a frame, and say what is now known.
+
+        Args:
+            frame: The newest.
+            flange_in_base: Around the exposure; `flange_in_base.at(frame.time_s)` is the pose. At
+                full speed, a stamp that is 10 ms off the arm's misplaces that by 2.5 mm.
+        """

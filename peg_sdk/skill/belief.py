@@ -28,6 +28,7 @@ class Belief:
         self.stated_yaw = 0.0 if task.part.outline.is_round else task.hole.uncertainty.yaw
         self.why_unseen = "the hole never came into view"
         self._rim_is_felt = False
+        self._seen_height: float | None = None
         self.pose = np.zeros(6)
         self.forget_sight()
 
@@ -77,10 +78,16 @@ class Belief:
             low, high = max(z - height, -zones.height), min(z + height, zones.height)
             self.pose[2], self.height = (low + high) / 2, (high - low) / 2
 
+    def doubt_height(self) -> None:
+        """Fall back on the stated height, unless the rim has been felt. The rest is kept."""
+        if not self._rim_is_felt:
+            self.pose = self.pose.copy()
+            self.pose[2], self.height, self._seen_height = 0.0, self._zones.height, None
+
     def feel_rim(self, height: float, bound: float) -> None:
         """Take in the rim's height as touched. The highest touch counts: others may be dips."""
         self.pose = self.pose.copy()
-        if self.covariance is not None and not self._rim_is_felt:
+        if self.covariance is not None and self._seen_height is not None and not self._rim_is_felt:
             # A camera errs mostly along its line of sight, so the height's error tells the rest.
             gain = self.covariance[2] / (self.covariance[2, 2] + (bound / 2) ** 2)
             self.pose[:2] += gain[:2] * (height - self._seen_height)

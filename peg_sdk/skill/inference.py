@@ -15,8 +15,8 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 
 from peg_sdk.errors import PegError
-from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array
+from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.interfaces.camera import Frame
 from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.interfaces.policy import Observation, Policy
@@ -54,10 +54,12 @@ class Inference:
         """Pay for the slow first call while the arm is still. `reset` must follow."""
         self.reset(task, mount)
         at_rim = task.hole.pose_in_base @ task.tool.tip_in_flange.inverse()
-        self.look(frame, at_rim, Observation(*np.zeros((3, 3))))
+        self.look(frame, Trajectory([0], [at_rim]), Observation(*np.zeros((3, 3))))
 
-    def look(self, frame: Frame, flange_in_base: Pose | None, asked: Observation | None) -> Answer:
-        """Run the locator if given the flange's pose, and the policy if given an observation."""
+    def look(
+        self, frame: Frame, flange_in_base: Trajectory | None, asked: Observation | None
+    ) -> Answer:
+        """Run the locator if given the flange's poses, and the policy if given an observation."""
         finding = target = None
         if self._locator and flange_in_base is not None:
             finding = self._locator.update(frame, flange_in_base)

@@ -73,8 +73,17 @@ class Insertion:
                     raise
                 if ended.outcome == Outcome.HOLE_NOT_FOUND and self.attempts > 1:
                     self._belief.forget_sight()
-            self._control.enter(Phase.RETRACT)
+                self._control.enter(Phase.RETRACT)
+                if ended.outcome == Outcome.BLOCKED and self._may_be_bottom_after_all():
+                    self._belief.doubt_height()
+                    self._gauge_rim()
             self._hop_to(self._belief.pose)
+
+    def _may_be_bottom_after_all(self) -> bool:
+        """Whether only the camera's word on the rim's height says that the peg stopped short."""
+        zones, touch = self._control.zones, self._touch
+        highest = zones.contact_height - self._part.depth + self._settings.depth_tolerance
+        return self._part.has_bottom and bool(touch.position[2] <= highest + touch.position_error)
 
     def _take_last_look(self) -> None:
         """Wait above the rim for a frame taken from there, unless the peg is sure to fit."""
@@ -223,7 +232,7 @@ class Insertion:
             )
 
     def _gauge_rim(self) -> None:
-        """Come out and touch the rim, if a stop depth would otherwise be measured from a guess."""
+        """Come out and touch the rim, if the depth would otherwise be measured from a guess."""
         control, touch, belief = self._control, self._touch, self._belief
         if belief.height <= self._settings.depth_tolerance + self._tilt_drop:
             return

@@ -1,12 +1,11 @@
 """Feeding frames to the locator and the policy without ever waiting for them."""
 
-import bisect
 from concurrent.futures import Future
 from typing import NamedTuple
 
 from peg_sdk.errors import DeviceError, PegError
-from peg_sdk.geometry.pose import Pose
-from peg_sdk.geometry.rotation import Array, rotation_from_vector, vector_from_rotation
+from peg_sdk.geometry.rotation import Array
+from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.events import Sighting
 from peg_sdk.interfaces.policy import Observation
@@ -16,6 +15,7 @@ from peg_sdk.skill.control import Control
 from peg_sdk.skill.inference import Answer, Inference
 
 INFERENCE_TIMEOUT_S = 3.0
+AROUND_EXPOSURE_S = 0.08
 
 
 class Eyes(NamedTuple):
@@ -86,7 +86,7 @@ class Sight:
         self._last_frame = frame
         locate = locate and is_new and self._hole_is_in_view()
         if asked or locate:
-            flange_in_base = self._flange_at(frame.time_s) if locate else None
+            flange_in_base = self._flange_around(frame.time_s) if locate else None
             future = eyes.inference.submit("look", frame, flange_in_base, asked)
             self._pending = future, frame, control.time
 
@@ -102,14 +102,12 @@ class Sight:
             and 0 <= lens.fy * y / z + lens.cy < lens.height
         )
 
-    def _flange_at(self, time_s: float) -> Pose:
-        """Interpolate the reported poses: at full speed, one period is 2 mm."""
+    def _flange_around(self, time_s: float) -> Trajectory:
         history = self._control.history
-        index = bisect.bisect(history, time_s, key=lambda state: state.time_s)
-        if index in (0, len(history)):
-            return history[0 if index == 0 else -1].flange_in_base
-        before, after = history[index - 1], history[index]
-        share = (time_s - before.time_s) / (after.time_s - before.time_s)
-        step = before.flange_in_base.inverse() @ after.flange_in_base
-        turn = rotation_from_vector(share * vector_from_rotation(step.rotation))
-        return before.flange_in_base @ Pose(share * step.position, turn)
+        # By stamp, since an arm repeats its newest state until the next one comes.
+        near = {
+            state.time_s: state.flange_in_base
+            for state in history
+            if abs(state.time_s - time_s) <= AROUND_EXPOSURE_S or state is history[-1]
+        }
+        return Trajectory(list(near), list(near.values()))

@@ -7,6 +7,7 @@ import numpy as np
 
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import norm
+from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.interfaces.camera import Frame
 from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.settings.mounts import CameraMount
@@ -54,7 +55,8 @@ def check_locator(
 
     def last_finding(shown: Sequence[tuple[Frame, Pose]]) -> Estimate | Unseen:
         locator.reset(task, mount)
-        for frame, flange_in_base in shown:
+        flange_in_base = Trajectory([frame.time_s for frame, _ in shown], [at for _, at in shown])
+        for frame, _ in shown:
             image = frame.image.copy()
             started_s = time.process_time()
             finding = locator.update(frame._replace(image=image), flange_in_base)

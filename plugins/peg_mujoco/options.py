@@ -123,3 +123,9 @@ class CameraOptions:
 
     lens_covered: bool = setting(False, help="The images are black, but for noise.")
     lights_off: bool = setting(False, help="The images are nearly black.")
+    stamp_error: float = setting(
+        0.0,
+        unit="ms",
+        between=(-50, 50),
+        help="Frames claim to be this much newer than they are.",
+    )

@@ -26,7 +26,7 @@ JITTER = 0.02e-3
 PEG_VIEWS = 3
 """The peg stands still in the image and only its background changes, so all of its traces
 together count for no more than this many."""
-LAG_JITTER = 0.3
+LAG_JITTER = 0.08
 """The part of the time stamps' error that changes from frame to frame."""
 OUTLIER_SIGMAS, EDGE_SIGMAS = 2.5, 1.0
 """Where the robust losses of a trace's shift and of an edge's residual set in."""
@@ -42,6 +42,7 @@ class Trace(NamedTuple):
         stated_in_camera: The believed hole or nominal tip, in the stated optical frame.
         time_s: The frame's.
         edges: What was found.
+        lag: The value of the unknown `LAG` at which `stated_in_camera` was looked up.
         smear: How far the body moves in the optical frame within the time stamp's error.
     """
 
@@ -49,6 +50,7 @@ class Trace(NamedTuple):
     stated_in_camera: Pose
     time_s: float
     edges: Edges
+    lag: float
     smear: Array
 
 
@@ -210,7 +212,8 @@ class _Stack:
             [series * (self.bodies == body)[:, None, None] for body in (OPENING, PEG)], axis=2
         )
         self.to_camera = np.array([trace.stated_in_camera.rotation.T for trace in traces])
-        self.origins = np.array([trace.stated_in_camera.position for trace in traces])[:, None]
+        at_stamps = [trace.stated_in_camera.position - trace.lag * trace.smear for trace in traces]
+        self.origins = np.array(at_stamps)[:, None]
         self.smears = np.array([trace.smear for trace in traces])[:, None]
         timing = LAG_JITTER**2 * self.smears * self.smears.mT
         self.shift_information = np.linalg.inv(JITTER**2 * np.eye(3) + timing)

@@ -20,10 +20,10 @@ class SeamOptions:
         0.0, unit="mm", between=(0, 10), help="How much a chamfer widens the opening, on each side."
     )
     timing_error: float = setting(
-        0.002,
+        0.015,
         unit="ms",
         between=(0, 50),
-        help="Standard deviation of a frame's time stamp; views taken at speed count for less.",
+        help="How far frames' stamps may be off the arm's, as a standard deviation.",
     )
 
 

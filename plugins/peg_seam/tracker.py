@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from peg_sdk import Array, norm
 from peg_seam import doubts
-from peg_seam.fit import HOLE, Fit, Trace
+from peg_seam.fit import HOLE, LAG, Fit, Trace
 from peg_seam.inputs import OPENING, PEG
 from peg_seam.sites import Sites
 from peg_seam.view import FEWEST_SITES, Rig, View
@@ -37,10 +37,14 @@ class Verdict(NamedTuple):
 
 
 class Tracker:
-    """Holds the fit of one insertion."""
+    """Holds the fit of one insertion.
+
+    Attributes:
+        lag: The `LAG` of the last fit that stood. It outlives an opening that is given up.
+    """
 
     def __init__(self, rig: Rig) -> None:
-        self.rig = rig
+        self.rig, self.lag = rig, 0.0
         self._fit = Fit(rig.task, rig.mount)
         self._misses = self._peg_misses = 0
         self._reason = doubts.OUT_OF_VIEW
@@ -72,7 +76,7 @@ class Tracker:
             if reason != doubts.OUT_OF_VIEW:
                 self._reason = reason
             return self._reason
-        self._fit = fit
+        self._fit, self.lag = fit, float(fit.state[LAG])
         return fit
 
     def _share_in_view(self, sites: Sites) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peg_sdk import Array, CameraMount, Frame, Pose, Task, norm
+from peg_sdk import Array, CameraMount, Frame, Pose, Task, Trajectory, norm
 from peg_seam.edges import find_edges, in_image
 from peg_seam.fit import Fit, Trace
 from peg_seam.inputs import OPENING, PEG, upright_turn
@@ -19,6 +19,8 @@ PEG_GAP_PX = 3
 """Sites of the rim that are nearer than this to the peg are left out."""
 TRAINED_PX_PER_M = 4000
 LARGEST_RADIUS_PX = 130
+VELOCITY_SPAN_S = 0.024
+"""Over less, the jitter in a real arm's stamps would swamp its velocity."""
 
 
 class Rig:
@@ -29,6 +31,32 @@ class Rig:
         self.rim = outline_sites(task.part.opening.grown(chamfer))
         self.peg = Prism(task.part)
         self.tip_in_camera = mount.pose_in_flange.inverse() @ task.tool.tip_in_flange
+
+
+class Exposure(NamedTuple):
+    """Where the camera was for a frame, allowing for the stamps' error as far as that is known.
+
+    Attributes:
+        hole_in_camera: The believed hole in the stated optical frame.
+        lag: The error that was allowed for; this and `smear` are as in a `Trace`.
+    """
+
+    hole_in_camera: Pose
+    lag: float
+    smear: Array
+
+    @classmethod
+    def of(
+        cls, rig: Rig, flange_in_base: Trajectory, stamp_s: float, lag: float, timing_error: float
+    ) -> "Exposure":
+        """Look the pose up `lag` times `timing_error` after the stamp."""
+        exposed_s, half_s = stamp_s + lag * timing_error, VELOCITY_SPAN_S / 2
+        before, now, after = (
+            (flange_in_base.at(time_s) @ rig.mount.pose_in_flange).inverse()
+            @ rig.task.hole.pose_in_base
+            for time_s in (exposed_s - half_s, exposed_s, exposed_s + half_s)
+        )
+        return cls(now, lag, (after.position - before.position) * (timing_error / VELOCITY_SPAN_S))
 
 
 class Sought(NamedTuple):
@@ -48,9 +76,10 @@ class View:
         camera_in_hole: The lens's position in the believed hole frame.
     """
 
-    def __init__(self, rig: Rig, frame: Frame, camera_in_base: Pose, smear: Array) -> None:
-        self._rig, self.image, self._lens, self._smear = rig, frame.image, frame.intrinsics, smear
-        self.stated = camera_in_base.inverse() @ rig.task.hole.pose_in_base, rig.tip_in_camera
+    def __init__(self, rig: Rig, frame: Frame, exposure: Exposure) -> None:
+        self._rig, self.image, self._lens = rig, frame.image, frame.intrinsics
+        self._exposure = exposure
+        self.stated = exposure.hole_in_camera, rig.tip_in_camera
         self.tip_to_hole = norm(self.stated[OPENING].position - self.stated[PEG].position)
         self.camera_in_hole = self.stated[OPENING].inverse().position
         self.time_s = frame.time_s
@@ -140,4 +169,5 @@ class View:
 
     def _trace(self, body: int, marks: Marks, sites: Sites, pose: Pose) -> Trace:
         edges = find_edges(marks, body, sites, pose, self._lens, REACH_PX)
-        return Trace(body, self.stated[body], self.time_s, edges, self._smear * (body == OPENING))
+        _, lag, smear = self._exposure
+        return Trace(body, self.stated[body], self.time_s, edges, lag, smear * (body == OPENING))

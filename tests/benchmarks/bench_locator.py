@@ -20,7 +20,17 @@ from peg_mujoco.options import WorldOptions
 from peg_mujoco.scene import draw_scene
 from peg_mujoco.vision.appearance import dress
 from peg_mujoco.vision.view import WristView
-from peg_sdk import Estimate, Frame, InputError, Part, Pose, load_cell, norm, vector_from_rotation
+from peg_sdk import (
+    Estimate,
+    Frame,
+    InputError,
+    Part,
+    Pose,
+    Trajectory,
+    load_cell,
+    norm,
+    vector_from_rotation,
+)
 from peg_seam.locator import SeamLocator
 from peg_seam.options import SeamOptions
 
@@ -114,7 +124,8 @@ def error_of(estimate, scene):
 def score(locator, scene, frames):
     locator.reset(scene.task, scene.mounts.camera)
     answers, seconds = [], []
-    for frame, flange in frames:
+    flange = Trajectory([frame.time_s for frame, _ in frames], [pose for _, pose in frames])
+    for frame, _ in frames:
         began = time.process_time()
         answers.append(locator.update(frame, flange))
         seconds.append(time.process_time() - began)

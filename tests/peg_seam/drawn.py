@@ -16,6 +16,7 @@ from peg_sdk import (
     Pose,
     Task,
     Tool,
+    Trajectory,
     Uncertainty,
     rotation_from_vector,
     vector_from_rotation,
@@ -105,7 +106,7 @@ class Approach:
                     TOP + masks @ (0.5 * TOP - TOP, PEG_COLOUR - TOP) + floor * (FLOOR - TOP / 2)
                 )
             image = image.round().clip(0, 255).astype(np.uint8)
-            yield Frame(number / 15, image, self.lens), flange
+            yield Frame(number / 15, image, self.lens), Trajectory([0], [flange])
 
     def run(self, locator, frames):
         """Return what the locator says after each frame."""

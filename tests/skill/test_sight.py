@@ -9,6 +9,7 @@ from peg_sdk import (
     Cell,
     Estimate,
     Frame,
+    InsertionSkill,
     Intrinsics,
     Locator,
     Observation,
@@ -18,6 +19,7 @@ from peg_sdk import (
     PhaseChanged,
     Policy,
     Pose,
+    Sighting,
     Unseen,
 )
 from peg_sdk.skill.inference import WorkerInference
@@ -49,6 +51,31 @@ def cell_with(finding, *overrides, frame_time=None):
     cell.locator = Says(finding)
     cell.camera.read = lambda: FRAME._replace(time_s=frame_time or cell.clock.now())
     return cell
+
+
+def test_a_rim_seen_too_low_is_felt_before_the_bottom_is_called_an_obstruction():
+    result, truth, _ = run(cell_with(sure_of((5, -4, -1.9))))
+    assert result.success
+    assert truth.seated
+    assert result.depth_m == pytest.approx(0.02, abs=0.0005)
+
+
+def test_an_obstruction_within_the_stated_heights_is_still_one():
+    result, _, _ = run(cell_with(sure_of((5, -4, 1)), "world.obstruction_mm=1.5"))
+    assert result.outcome == Outcome.BLOCKED
+    assert result.depth_m == pytest.approx(0.0185, abs=0.0005)
+
+
+@pytest.mark.parametrize("error_ms", [-25, 25])
+def test_frames_stamped_early_or_late_still_place_the_rim(error_ms):
+    cell = Cell.from_file("demo", [f"camera.stamp_error_ms={error_ms}"], seed=1)
+    events = []
+    with cell:
+        assert InsertionSkill(cell, [events.append]).run().success
+        scene = cell.world.scene
+    *_, last = (e.finding for e in events if isinstance(e, Sighting) and e.finding)
+    peg = scene.hole_in_base.inverse() @ last.hole_in_base @ Pose(scene.peg_offset)
+    assert abs(peg.position[2]) < 3 * last.covariance[2, 2] ** 0.5 < 0.0015
 
 
 def test_a_good_estimate_takes_the_peg_straight_in():

@@ -25,6 +25,7 @@ class MujocoCamera(Twin, Camera):
         super().__init__(context, "camera")
         self._light = _LIGHT_WITH_LAMPS_OFF if options.lights_off else 1.0
         self._light *= not options.lens_covered
+        self._stamp_error = options.stamp_error
         self._renderer = ""
         self._view: WristView | None = None
         self._frame: Frame | None = None
@@ -66,7 +67,7 @@ class MujocoCamera(Twin, Camera):
         world = self._world
         number = math.floor((world.clock.now() - LATENCY_S) * RATE_HZ + 1e-6)
         time_s = number / RATE_HZ
-        if self._frame is not None and self._frame.time_s >= time_s:
+        if self._frame is not None and self._frame.time_s >= time_s + self._stamp_error:
             return self._frame
         with world.lock:
             model, scene, qpos = world.model, world.scene, world.qpos_at(time_s).copy()
@@ -75,13 +76,14 @@ class MujocoCamera(Twin, Camera):
                 self._view.close()
             self._view = WristView(model, scene, self._renderer)
         image = self._view.image(qpos, number, self._light)
-        self._frame = Frame(time_s, image, self._view.intrinsics)
+        self._frame = Frame(time_s + self._stamp_error, image, self._view.intrinsics)
         return self._frame
 
     def _stream(self) -> None:
         wait_s = 0.0
         try:
             while not self._closing.wait(wait_s):
-                wait_s = self._expose().time_s + 1 / RATE_HZ + LATENCY_S - self._world.clock.now()
+                exposed_s = self._expose().time_s - self._stamp_error
+                wait_s = exposed_s + 1 / RATE_HZ + LATENCY_S - self._world.clock.now()
         except Exception as error:  # Raised from the next `read`, where it can stop the arm.
             self._failure = error
