@@ -134,7 +134,7 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         import distributed
     except ImportError:
-        raise InputError("a cluster needs Dask: pip install 'peg-sdk[cluster]'") from None
+        raise InputError("a cluster needs Dask: pip install 'dask[distributed]'") from None
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)

@@ -173,6 +173,13 @@ class Cell:
             **algorithms,
         )
 
+    @property
+    def has_twin_sensor(self) -> bool:
+        """Whether the force sensor is a twin, which is mounted just as the cell says."""
+        choice = self.settings.force_sensor
+        is_twin = choice is None or self._registry.component("force_sensor", choice.type).simulated
+        return is_twin and self.force_sensor.simulated
+
     def require_movable(self) -> None:
         """Refuse a cell whose arm must not move. Nothing needs to be open.
 

@@ -45,7 +45,7 @@ def check(
         print_json({"success": success, "devices": devices, "snapshot": saved, "notes": notes})
     else:
         if saved:
-            say(f"snapshot: {saved} (green: the expected peg; magenta: the believed hole)")
+            say(f"snapshot: {saved} (green: the believed hole; magenta: the expected peg)")
         for note in notes:
             warn(f"note: {note}")
     raise typer.Exit(0 if success else 3)

@@ -6,13 +6,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from importlib.metadata import version
 from typing import NoReturn
 
 import typer
 
 from peg_sdk.cell.registry import installed_plugins, load_object
-from peg_sdk.cli.output import print_json, stdout_for_json_only, warn
-from peg_sdk.errors import InputError, PegError
+from peg_sdk.cli.output import print_json, say, stdout_for_json_only, warn
+from peg_sdk.errors import InputError, PegError, StateError
 
 # fmt: off
 COMMANDS: dict[str, tuple[str, str]] = {
@@ -60,13 +61,17 @@ def _dispatch(arguments: list[str]) -> tuple[int | str | None, str]:
     try:
         called, *words = arguments or [""]
         names = [word for word in words if word != "--json"]
-        if (called, len(names)) in PLAIN_CALLS and not any(name.startswith("-") for name in names):
+        if called == "--version":
+            say(f"peg-sdk {version('peg-sdk')}")
+        elif (called, len(names)) in PLAIN_CALLS and not any(
+            name.startswith("-") for name in names
+        ):
             load_object(COMMANDS[called][0], f"command {called}")(*names, as_json=names != words)
         else:
             _application(called)(arguments, prog_name="peg-skill")
     except PegError as error:
         warn(f"error: {error}")
-        return 2 if isinstance(error, InputError) else 3, str(error)
+        return 2 if isinstance(error, InputError | StateError) else 3, str(error)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT, "interrupted"
     except SystemExit as ending:

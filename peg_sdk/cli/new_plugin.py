@@ -51,7 +51,7 @@ def new_plugin(
         f"{words['package']}/__init__.py": "init.py",
         f"{words['package']}/plugin.py": "plugin.py",
         f"{words['package']}/{kind}.py": f"{kind}.py",
-        "tests/test_conformance.py": "test.py",
+        f"tests/test_{name}_{kind}.py": "test.py",
     }
     try:
         folder.mkdir(parents=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from peg_sdk import Cell, InputError, Listener, records
+from peg_sdk import Cell, InputError, Listener, StateError, records
 from peg_sdk.cli.output import warn
 
 DEFAULT_FOLDER = Path("runs")
@@ -44,7 +44,14 @@ class Recording:
             yield []
             return
         with records.Recorder(self._folder or DEFAULT_FOLDER, cell) as recorder:
-            yield [recorder]
+            try:
+                yield [recorder]
+            except (InputError, StateError):
+                # Refused before it began. Its empty log would pass for the newest run's.
+                if not recorder.has_events:
+                    recorder.close()
+                    recorder.path.unlink()
+                raise
         self.fields["log"] = str(recorder.path)
         if recorder.problem:
             self.fields["log_problem"] = recorder.problem

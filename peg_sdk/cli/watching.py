@@ -23,9 +23,11 @@ class Watching(NamedTuple):
     view: bool = False
 
     def check(self, cell: Cell) -> None:
-        """Raise `InputError` if there is no twin to watch."""
+        """Raise `InputError` if there is no twin to watch, or the film would replace a file."""
         if (self.video or self.view) and cell.world is None:
             raise InputError("--video and --view show a twin, and this cell has no world section")
+        if self.video and self.video.is_file():
+            raise InputError(f"{self.video} exists; delete it, or give --video another name")
 
     @contextmanager
     def listeners(self, cell: Cell) -> Iterator[list[Listener]]:

@@ -11,7 +11,7 @@ from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.camera import Frame, Image
 from peg_sdk.settings.cell import CellSettings
 
-PEG_COLOR, HOLE_COLOR = (0, 255, 0), (255, 0, 255)
+HOLE_COLOR, PEG_COLOR = (0, 255, 0), (255, 0, 255)
 
 _SHANK = 0.02
 _MOST_SHANK_LINES = 8

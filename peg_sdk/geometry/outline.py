@@ -41,6 +41,10 @@ class Outline:
         if not 3 <= len(points) <= MAX_POINTS:
             raise InputError(f"an outline has 3 to {MAX_POINTS} points, not {len(points)}")
         polygon = shapely.Polygon(np.asarray(points, dtype=float))
+        if np.ptp(np.asarray(points), axis=0).max() < 0.001:
+            raise InputError(
+                "the outline is under 1 mm across; files take millimetres and Python takes metres"
+            )
         if not polygon.is_valid or polygon.area < 1e-9:
             raise InputError(
                 "the edges cross, touch or enclose nothing; list the corners in order "

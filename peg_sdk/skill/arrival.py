@@ -3,6 +3,7 @@
 import numpy as np
 
 from peg_sdk.cell.cell import Cell
+from peg_sdk.errors import SafetyStop
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.settings.task import Task
 from peg_sdk.skill.approach import approach
@@ -13,7 +14,7 @@ from peg_sdk.skill.inference import Inference, WorkerInference
 from peg_sdk.skill.insertion import Insertion
 from peg_sdk.skill.sight import Eyes, Sight
 from peg_sdk.skill.station import Station
-from peg_sdk.skill.tare import check_mounting, tare
+from peg_sdk.skill.tare import check_mounting, keep_tare, tare
 
 WORKER_START_S = 60.0
 
@@ -46,10 +47,16 @@ def come_to_hole(
     deepest = np.array((0, 0, -control.task.part.target_depth, 0, 0, 0))
     control.guard.rehearse([*way_out, lifted(control, np.zeros(6)), deepest])
 
+    earlier = station.bias if station.may_be_pressed else None
+    if earlier is not None and (force := keep_tare(control, earlier)) > threshold:
+        raise SafetyStop(
+            f"the tool still presses with {force:.1f} N on what stopped the last call; "
+            "move it clear with move_to() or retract(), or jog it"
+        )
     tare(control)
     station.bias = control.meter.bias
     control.enter(Phase.APPROACH)
-    if not (cell.force_sensor.simulated or station.is_mounting_checked):
+    if not (cell.has_twin_sensor or station.is_mounting_checked):
         move_freely(control, clear, threshold)
         check_mounting(control, threshold)
         station.is_mounting_checked = True

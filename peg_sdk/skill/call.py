@@ -1,6 +1,8 @@
 """One call that moves the arm: start it, do the work, and stop it whatever happens."""
 
+import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 
 import attrs
 
@@ -19,6 +21,28 @@ GAVE_UP = (
     Outcome.TIMEOUT,
 )
 """Endings after which the arm is sound and may back out."""
+
+
+class Running(Future[Result]):
+    """A call on a thread of its own."""
+
+    def __init__(self, call: Callable[[Callable[[], bool]], Result]) -> None:
+        """Start `call`, which takes a function that says whether to stop."""
+        super().__init__()
+        self._is_halted = False
+        self.set_running_or_notify_cancel()
+        threading.Thread(target=self._make, args=(call,), name="peg-skill").start()
+
+    def cancel(self) -> bool:
+        """Stop the arm, unless the call is over. False, since a `Result` comes either way."""
+        self._is_halted = True
+        return False
+
+    def _make(self, call: Callable[[Callable[[], bool]], Result]) -> None:
+        try:
+            self.set_result(call(lambda: self._is_halted))
+        except BaseException as error:
+            self.set_exception(error)
 
 
 def perform(

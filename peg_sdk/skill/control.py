@@ -170,9 +170,10 @@ class Control:
         self._force_age = max(force_age, 0.0)
         for device, age in (("arm", arm_age), ("force_sensor", force_age)):
             if not abs(age) <= rig.safety.max_reading_age:
-                raise DeviceError(
-                    device, f"its newest reading is {age * 1e3:.0f} ms old; check its connection"
-                )
+                mend = "check its connection"
+                if rig.clock.simulated:
+                    mend += "; a real driver on the twin needs world.real_time: true"
+                raise DeviceError(device, f"its newest reading is {age * 1e3:.0f} ms old; {mend}")
         self.tip_in_base: Pose = state.flange_in_base @ self.task.tool.tip_in_flange
         self.tip = self.base_in_hole @ self.tip_in_base
         if not math.isfinite(norm(self.tip.position)):

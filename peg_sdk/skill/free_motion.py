@@ -21,11 +21,16 @@ def expect_no_contact(control: Control, threshold: float) -> None:
         )
 
 
-def move_freely(control: Control, target: Array, threshold: float) -> None:
-    """Take the set-point straight to `target`, shape (6,)."""
+def move_freely(control: Control, target: Array, threshold: float, pressed: float = 0.0) -> None:
+    """Take the set-point straight to `target`, shape (6,).
+
+    Args:
+        pressed: The force of a contact that is being left. It may fall, but not rise again.
+    """
     while not control.is_at(target):
         control.tick(control.toward(target))
-        expect_no_contact(control, threshold)
+        pressed = min(pressed, norm(control.wrench.force))
+        expect_no_contact(control, threshold + pressed)
 
 
 def lifted(control: Control, setpoint: Array) -> Array:

@@ -128,7 +128,12 @@ class Guard:
             if pace > allowed:
                 linear, angular = linear * (allowed / pace), angular * (allowed / pace)
         elif linear[2] < -1e-9:
-            to_floor = (z - self.zones.floor(tilt)) * norm(linear) / -linear[2]
+            floor = self.zones.floor(tilt)
+            if not self._keep_to_corridor and math.hypot(x, y) > self.zones.corridor:
+                floor = max(
+                    floor, self.zones.approach_height
+                )  # Beside the hole, anything may stand.
+            to_floor = (z - floor) * norm(linear) / -linear[2]
             braking = BRAKING_SHARE * safety.max_acceleration
             arrival = speed_to_stop_within(to_floor, braking, period, self.contact_speed)
             linear = clip_norm(linear, arrival)

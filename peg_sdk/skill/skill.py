@@ -1,8 +1,9 @@
 """The insertion skill, as programs call it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 
 import attrs
 import numpy as np
@@ -14,12 +15,12 @@ from peg_sdk.geometry.rotation import vector_from_rotation
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
 from peg_sdk.settings.task import Hole, Part, Task, Tool
 from peg_sdk.skill.arrival import come_to_hole, prepare_vision
-from peg_sdk.skill.call import announce, perform
+from peg_sdk.skill.call import GAVE_UP, Running, announce, perform
 from peg_sdk.skill.control import Control, Rig
 from peg_sdk.skill.free_motion import HEADROOM, lifted, move_freely
 from peg_sdk.skill.insertion import Insertion
 from peg_sdk.skill.station import Station, claim
-from peg_sdk.skill.tare import tare
+from peg_sdk.skill.tare import keep_tare, tare
 from peg_sdk.skill.touch import Touch
 from peg_sdk.skill.zones import Zones
 
@@ -60,6 +61,14 @@ class InsertionSkill:
             InputError: The cell may not move, or the task is ambiguous.
             StateError: The cell is closed or in use, or the peg is still in a hole.
         """
+        return self._run(hole, part, tool, lambda: False)
+
+    def _run(
+        self, hole: Hole | None, part: Part | None, tool: Tool | None, is_halted: Callable[[], bool]
+    ) -> Result:
+        for given, kind in (hole, Hole), (part, Part), (tool, Tool):
+            if given is not None:
+                _require_instance(given, kind)
         with self._station() as station:
             cell = self._cell
             usual, previous = cell.settings.task, station.task
@@ -84,11 +93,12 @@ class InsertionSkill:
                 self._rig(),
                 task,
                 self._listeners,
-                lambda: self._cancelled,
+                lambda: self._cancelled or is_halted(),
                 prepare=lambda: prepare_vision(cell, station, task),
                 work=work,
                 back_out=self._withdraw,
             )
+            self._note_contact(station, result)
             if result.outcome == Outcome.PLUGIN_FAULT:
                 station.end_inference()  # A worker that has hung or died is replaced.
             if insertion:
@@ -107,8 +117,7 @@ class InsertionSkill:
             if station.bias is None:
                 tare(control)
             else:
-                control.meter.bias, control.is_tared = station.bias, True
-                control.tick()
+                keep_tare(control, station.bias)
             control.enter(Phase.RETRACT)
             self._withdraw(control)
             control.settle()
@@ -122,26 +131,37 @@ class InsertionSkill:
         """Move the tip frame, whose z points back up the peg, to a pose under the same guard.
 
         The path is straight, except that under the last hole's approach height it goes only
-        along that hole's axis, and at contact speed. Any contact stops it.
+        parallel to that hole's axis, and at contact speed. Any new contact stops it.
 
         Raises:
-            InputError: The pose is not finite.
+            InputError: The pose is not finite, or is outside the workspace.
             StateError: As for `run`.
         """
+        _require_instance(tip_in_base, Pose)
         if not (
             np.isfinite(tip_in_base.position).all() and np.isfinite(tip_in_base.rotation).all()
         ):
             raise InputError(f"move_to needs a finite pose, not {tip_in_base}")
+        low, high = self._cell.settings.safety.workspace
+        if (tip_in_base.position < low).any() or (tip_in_base.position > high).any():
+            raise InputError(
+                f"{tip_in_base.position.tolist()} is outside safety.workspace_mm; a Pose is in m"
+            )
 
         def work(control: Control) -> tuple[Outcome, str]:
             tip = control.base_in_hole @ tip_in_base
             target = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
             path = [lifted(control, control.guard.setpoint), lifted(control, target), target]
             control.guard.rehearse(path)
-            tare(control)
+            pressed = 0.0
+            if station.may_be_pressed and station.bias is not None:
+                pressed = keep_tare(control, station.bias)
+            else:
+                tare(control)
+                station.bias = control.meter.bias
             control.enter(Phase.MOVE)
             for waypoint in path:
-                move_freely(control, waypoint, self._cell.settings.skill.contact_threshold)
+                move_freely(control, waypoint, self._cell.settings.skill.contact_threshold, pressed)
             control.settle()
             return Outcome.DONE, "the tip is at the pose"
 
@@ -154,11 +174,8 @@ class InsertionSkill:
     def start(
         self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
     ) -> Future[Result]:
-        """Begin `run` on a thread and return at once. Poll the future; stop it with `cancel`."""
-        executor = ThreadPoolExecutor(1, "peg-skill")
-        future = executor.submit(self.run, hole, part, tool)
-        executor.shutdown(wait=False)
-        return future
+        """Begin `run` on a thread and return at once. The future's `cancel` stops only it."""
+        return Running(partial(self._run, hole, part, tool))
 
     async def run_async(
         self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
@@ -166,13 +183,13 @@ class InsertionSkill:
         """Await `run`. Cancelling the awaiting task stops the arm before it propagates."""
         import asyncio
 
-        running = asyncio.wrap_future(self.start(hole, part, tool))
+        running = self.start(hole, part, tool)
+        awaited = asyncio.wrap_future(running)
         try:
-            return await asyncio.shield(running)
+            return await asyncio.shield(awaited)
         except asyncio.CancelledError:
-            self.cancel()
-            await running
-            self._cancelled = False
+            running.cancel()
+            await awaited
             raise
 
     def cancel(self) -> None:
@@ -210,7 +227,7 @@ class InsertionSkill:
         touch.withdraw(control.zones.approach_height + HEADROOM)
 
     def _move(self, station: Station, work: Callable[[Control], tuple[Outcome, str]]) -> Result:
-        return perform(
+        result = perform(
             self._rig(),
             station.task or self._cell.settings.task,
             self._listeners,
@@ -219,6 +236,20 @@ class InsertionSkill:
             work=work,
             keep_to_corridor=False,
         )
+        self._note_contact(station, result)
+        return result
+
+    def _note_contact(self, station: Station, result: Result) -> None:
+        if result.outcome == Outcome.SAFETY_STOP:
+            threshold = self._cell.settings.skill.contact_threshold
+            station.may_be_pressed |= result.peak_force_n > threshold
+        elif result.success or result.outcome in GAVE_UP:
+            station.may_be_pressed = False
+
+
+def _require_instance(given: object, kind: type) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"expected a peg_sdk.{kind.__name__}, not {type(given).__name__}")
 
 
 def _phase_listener(on_phase: Callable[[Phase], object]) -> Listener:

@@ -23,6 +23,7 @@ class Station:
         interrupt: Cancels the call under way, which runs on `thread`.
         task: The last insertion begun, along whose axis the peg is withdrawn.
         bias: The last tare, for use while the peg is in a hole and cannot be tared.
+        may_be_pressed: Whether the last call was stopped by a contact, which a tare would hide.
     """
 
     busy: threading.Lock = field(factory=threading.Lock)
@@ -30,6 +31,7 @@ class Station:
     thread: threading.Thread | None = None
     task: Task | None = None
     bias: Array | None = None
+    may_be_pressed: bool = False
     is_mounting_checked: bool = False
     inference: Inference | None = None
 

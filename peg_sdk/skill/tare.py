@@ -29,6 +29,13 @@ def tare(control: Control) -> None:
     control.tick()
 
 
+def keep_tare(control: Control, bias: Array) -> float:
+    """Use an earlier tare, as the tool may be touching something; return the force felt."""
+    control.meter.bias, control.is_tared = bias, True
+    control.tick()
+    return norm(control.wrench.force)
+
+
 def check_mounting(control: Control, threshold: float) -> None:
     """Tilt the tool two ways, and see that the sensor feels its weight shift as it should.
 

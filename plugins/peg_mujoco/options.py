@@ -72,6 +72,12 @@ class WorldOptions:
         between=(-360, 360),
         help="The arm's joints at the start. Drawn with the tip 200 to 400 mm from the hole.",
     )
+    start_tip: tuple[float, float, float] | None = setting(
+        None,
+        unit="mm",
+        between=(-1000, 1000),
+        help="Start upright with the tip here in the true hole's frame, as if jogged there.",
+    )
     renderer: Literal["auto", "opengl", "raycast"] = setting(
         "auto", help="How the camera draws; auto ray-casts where there is no OpenGL."
     )

@@ -9,7 +9,7 @@ import shapely
 from attrs import evolve, frozen
 
 from peg_mujoco.options import WorldOptions
-from peg_mujoco.start import draw_start
+from peg_mujoco.start import draw_start, jog_to
 from peg_sdk import (
     Array,
     CameraMount,
@@ -148,6 +148,8 @@ def draw_scene(
     )
     if scene.start_joints:
         return scene
+    if options.start_tip:
+        return evolve(scene, start_joints=jog_to(scene, Pose(options.start_tip)))
     return evolve(scene, start_joints=draw_start(scene, options.start_in_view, start_rng))
 
 

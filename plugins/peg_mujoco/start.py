@@ -61,6 +61,22 @@ def draw_start(scene: "Scene", in_view: bool | None, rng: np.random.Generator) -
     raise InputError(f"the simulated EC66 {problem}")
 
 
+def jog_to(scene: "Scene", tip_in_hole: Pose) -> Joints:
+    """Return the joints that put the actual peg's end at a pose in the true hole's frame.
+
+    Raises:
+        InputError: The arm cannot reach it.
+    """
+    hole = scene.task.hole
+    tip = scene.hole_in_base @ tip_in_hole @ Pose(-scene.peg_offset)
+    for above in _postures_above_hole(
+        scene, hole.pose_in_base @ Pose((0, 0, hole.approach_height))
+    ):
+        if joints := _follow(scene, [tip], above):
+            return joints
+    raise InputError("the simulated EC66 cannot reach world.start_tip_mm; change it or the hole")
+
+
 def _postures_above_hole(scene: "Scene", above: Pose) -> Iterator[Joints]:
     """Yield the elbow-up postures from which the peg can go all the way in, the usual one first."""
     hole = scene.task.hole

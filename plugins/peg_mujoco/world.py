@@ -8,7 +8,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from attrs import evolve
+from attrs import evolve, fields_dict
 
 from peg_mujoco.clock import SimulatedClock
 from peg_mujoco.model import ARM, Dress, build_model
@@ -109,6 +109,12 @@ class MujocoWorld(World):
         """Change `WorldOptions`, in SI, from the next `stage` on: `arrange(obstruction=0.005)`."""
         if fixed := sorted({"delay", "real_time"} & option_changes.keys()):
             raise InputError(f"{fixed[0]} belongs to the whole cell; set it in the world section")
+        known = fields_dict(WorldOptions)
+        if unknown := sorted(option_changes.keys() - known.keys()):
+            raise InputError(
+                f"the world has no option {unknown[0]}; in Python they are SI, with no unit in "
+                f"the name: {', '.join(known)}"
+            )
         self.options = evolve(self.options, **option_changes)
         self._needs_new_scene = True
 

@@ -12,8 +12,8 @@ try:
 except ImportError as error:
     raise DeviceError(
         NAME,
-        f"pyrealsense2 cannot be loaded ({error}). In the peg-sdk clone, run pip install "
-        '".[realsense]"; on Linux it also needs the system libraries libusb-1.0 and libudev',
+        f"pyrealsense2 cannot be loaded ({error}). Run pip install pyrealsense2; on Linux it "
+        "also needs the system libraries libusb-1.0 and libudev",
     ) from error
 
 __all__ = ["NAME", "rs", "software_context", "usb_context"]

@@ -3,7 +3,7 @@
 from peg_realsense.options import EmulatedOptions, EmulatorOptions, RealSenseOptions
 from peg_sdk import Component, hookimpl
 
-NEEDS = {"pyrealsense2": 'pip install ".[realsense]"'}
+NEEDS = {"pyrealsense2": "pip install pyrealsense2"}
 
 
 @hookimpl

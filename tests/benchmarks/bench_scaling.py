@@ -18,6 +18,8 @@ import numpy as np
 
 from peg_sdk import Cell, InsertionSkill
 
+BESIDE_THE_HOLE = "--set=world.start_tip_mm=[25, 0, 3]"
+
 
 def peg_skill(*words, status=0):
     done = subprocess.run(
@@ -54,7 +56,7 @@ def cases():
     yield "schema", None, lambda _: peg_skill("schema")
     yield "new-plugin", None, lambda _: peg_skill("new-plugin", "arm", "mine")
     yield "check", None, lambda _: peg_skill("check", "demo")
-    yield "calibrate", None, lambda _: peg_skill("calibrate", "cell.yaml", "--yes", "--no-write")
+    yield "calibrate", None, lambda _: peg_skill("calibrate", "cell.yaml", "--yes", BESIDE_THE_HOLE)
     yield "teach", None, lambda _: peg_skill("teach", "cell.yaml")
     for options in ((), ("--record=runs",), ("--video=film.mp4",)):
         yield " ".join(("run", *options)), None, lambda _, o=options: peg_skill("run", "demo", *o)

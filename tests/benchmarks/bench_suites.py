@@ -58,6 +58,9 @@ def rows(no_srm):
         "horizontal": Row("standard", episodes=200, sets=HORIZONTAL),
         "other-side": Row("standard", episodes=200, sets=(OTHER_SIDE,)),
     }
+    for suite, error_ms in ("standard", -25), ("standard", 25), ("ec66", -25), ("ec66", 25):
+        sets = (f"camera.stamp_error_ms={error_ms}",)
+        table[f"stamps-{error_ms}-on-{suite}"] = Row(suite, episodes=200, sets=sets)
     if no_srm:
         table["without-srm"] = Row("shifted", episodes=200, sets=(f"locator.weights={no_srm}",))
     for key, (_, values) in STRETCHES.items():

@@ -73,7 +73,7 @@ def test_a_new_plugin_registers_builds_and_passes_its_test(command, monkeypatch,
     )
     assert type(built).__module__ == f"peg_acme_{kind}.{kind}"
     tests = {}
-    exec(Path("new/tests/test_conformance.py").read_text(), tests)
+    exec(next(Path("new/tests").glob("test_*.py")).read_text(), tests)
     tests["test_keeps_the_contract"]()
 
 

@@ -113,6 +113,7 @@ def test_repeated_and_falling_numbers_are_not_new_but_a_restarted_count_is():
     stream.stop()
 
 
+@pytest.mark.realtime
 def test_keeping_every_image_of_a_recording_starves_nothing(recording):
     options = RealSenseOptions()
     stream = ColorStream.from_recording(software_context(), recording, options, RealClock())
@@ -154,4 +155,4 @@ def test_listing_and_emulating_need_no_pyrealsense2():
     )
     errors = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "camera.py" in errors
-    assert 'pip install ".[realsense]"' in errors.splitlines()[-1]
+    assert "pip install pyrealsense2" in errors.splitlines()[-1]

@@ -106,12 +106,12 @@ class Approach:
                     TOP + masks @ (0.5 * TOP - TOP, PEG_COLOUR - TOP) + floor * (FLOOR - TOP / 2)
                 )
             image = image.round().clip(0, 255).astype(np.uint8)
-            yield Frame(number / 15, image, self.lens), Trajectory([0], [flange])
+            yield Frame(number / 15, image, self.lens), flange
 
     def run(self, locator, frames):
         """Return what the locator says after each frame."""
         locator.reset(self.task, self.mount)
-        return [locator.update(*pair) for pair in frames]
+        return [locator.update(frame, Trajectory([0], [flange])) for frame, flange in frames]
 
     def error(self, estimate):
         """Return how far the actual peg would be from the opening: x, y, z and yaw."""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from peg_sdk import Cell, InputError, StateError
+from peg_sdk import Cell, InputError, StateError, Trajectory
 from peg_sdk.records import Weights, save_weights
 from peg_seam.locator import SeamLocator
 from peg_seam.network import SHIPPED_WEIGHTS
@@ -29,7 +29,8 @@ def test_a_copy_made_by_pickle_carries_on_alike_and_reset_forgets_all():
     frames = list(approach.frames())[:4]
     first = approach.run(locator, frames[:3])[0]
     copy = pickle.loads(pickle.dumps(locator))
-    ours, theirs = (each.update(*frames[3]) for each in (locator, copy))
+    frame, flange = frames[3]
+    ours, theirs = (each.update(frame, Trajectory([0], [flange])) for each in (locator, copy))
     assert np.array_equal(ours.hole_in_base.position, theirs.hole_in_base.position)
     assert np.array_equal(approach.run(locator, frames[:1])[0].covariance, first.covariance)
 

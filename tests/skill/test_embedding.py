@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import pytest
 
-from peg_sdk import Cell, InsertionSkill, Outcome, Part, Phase, Pose, StateError, Tick
+from peg_sdk import Cell, InputError, InsertionSkill, Outcome, Part, Phase, Pose, StateError, Tick
 from tests.skill.twin import EXACT, blind, watch_arm
 
 
@@ -60,6 +60,56 @@ def test_move_to_stops_on_contact_under_the_force_limit():
         result = InsertionSkill(cell).move_to(Pose((0.55, 0.1, 0.02)))
         assert result.outcome == Outcome.SAFETY_STOP
         assert 0 < cell.world.truth().peak_force_n < 50
+
+
+def test_move_to_comes_down_beside_the_hole_with_a_long_delay():
+    with blind("world.delay_ms=200") as cell:
+        assert InsertionSkill(cell).move_to(Pose((0.4, -0.2, 0.06))).success
+        assert tip_of(cell).position[2] == pytest.approx(0.06, abs=2e-5)
+
+
+def test_a_contact_is_not_tared_away_and_can_be_left():
+    above, through_the_table = Pose((0.4, -0.2, 0.1)), Pose((0.4, -0.2, -0.01))
+    with blind(*EXACT) as cell:
+        skill = InsertionSkill(cell)
+        stopped = skill.move_to(through_the_table)
+        assert stopped.outcome == Outcome.SAFETY_STOP
+        assert "still presses" in skill.run().reason
+        assert skill.move_to(through_the_table).peak_force_n > stopped.peak_force_n
+        assert skill.move_to(above).success
+        assert skill.run().success
+
+
+def test_a_future_cancels_its_own_run_and_no_later_call():
+    began, halted = threading.Event(), threading.Event()
+    with blind(*EXACT) as cell:
+        skill = InsertionSkill(cell, on_phase=lambda _: (began.set(), halted.wait(30)))
+        running = skill.start()
+        assert began.wait(30)
+        running.cancel()
+        halted.set()
+        assert running.result(30).outcome == Outcome.CANCELLED
+        running = skill.start()
+        assert running.result(30).success
+        running.cancel()
+        assert skill.retract().success
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda skill, _: skill.move_to((0.4, 0, 0.2)), "expected a peg_sdk.Pose, not tuple"),
+        (lambda skill, _: skill.move_to(Pose((400, 0, 200))), "a Pose is in m"),
+        (lambda skill, _: skill.run(hole={}), "expected a peg_sdk.Hole, not dict"),
+        (lambda _, world: world.arrange(obstruction_mm=3), "no option obstruction_mm"),
+    ],
+)
+def test_a_wrong_argument_is_named_before_anything_moves(call, message):
+    with blind() as cell:
+        calls = watch_arm(cell)
+        with pytest.raises(InputError, match=message):
+            call(InsertionSkill(cell), cell.world)
+        assert "start" not in calls
 
 
 def test_another_thread_can_cancel_but_not_share_the_arm():

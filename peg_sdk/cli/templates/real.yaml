@@ -9,8 +9,8 @@ force_sensor:
 camera: {type: realsense}       # null for none; then keep lateral_mm to about 2
 
 safety:
-  max_force_n: 50
-  max_speed_mm_s: 25            # raise it once slow runs are right
+  max_force_n: 30
+  max_speed_mm_s: 10            # raise it once slow runs are right
   # workspace_mm: [[300, -300, 0], [800, 300, 500]]   # the box that the tip stays in
 
 # The arm does not move until these two are stated. The numbers only show the form: measure

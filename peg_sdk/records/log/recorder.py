@@ -30,6 +30,7 @@ class Recorder:
 
     Attributes:
         path: Of the log.
+        has_events: Whether it has been given any.
     """
 
     def __init__(self, destination: Path | str, cell: Cell | None = None) -> None:
@@ -44,7 +45,7 @@ class Recorder:
             InputError: The log cannot be created.
         """
         self._log = LogWriter(Path(destination).expanduser(), cell)
-        self.path = self._log.path
+        self.path, self.has_events = self._log.path, False
         # Simulated time can wait for the disk, so that nothing is dropped. Real time cannot.
         self._may_wait = cell is not None and cell.clock.simulated
         self._room = {kind: threading.Semaphore(most) for kind, most in MAX_WAITING.items()}
@@ -57,7 +58,7 @@ class Recorder:
         atexit.register(self.close)
 
     def __call__(self, event: Event) -> None:
-        room = self._room.get(type(event))
+        self.has_events, room = True, self._room.get(type(event))
         if self._is_closed or (room and not room.acquire(blocking=self._may_wait)):
             self._dropped += 1
         else:

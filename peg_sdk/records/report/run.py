@@ -31,6 +31,7 @@ def describe_run(log: RunLog) -> dict[str, Any]:
         row = (call.result or CUT_SHORT) | {
             "number": number,
             "began": datetime.fromtimestamp(1e-9 * call.start_ns).astimezone(),
+            "hole_mm": 1e3 * pose_of(call.message_at("/call", 0)["hole_in_base"]).position,
             "dropped": sum(message["events"] for message in call.messages("/dropped")),
         }
         rows.append(row)

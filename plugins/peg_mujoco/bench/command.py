@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -21,10 +22,12 @@ from peg_mujoco.bench.suites import (
     draw_overrides,
 )
 from peg_mujoco.bench.summary import summarize
-from peg_sdk import InputError, load_cell, parallel_map
-from peg_sdk.cli import JsonOption, Progress, SeedOption, SetOption, print_json
+from peg_sdk import InputError, file_form, load_cell, parallel_map
+from peg_sdk.cli import JsonOption, Progress, SeedOption, SetOption, print_json, say
 
 FORMAT = 1
+OWN_PART = "own"
+_OUR_START = re.compile(rb'\{\s*"format": \d+,\s*"suite":')
 ALL_SHAPES = ",".join(NAMED_SHAPES)
 
 
@@ -41,7 +44,10 @@ def bench(
     as_json: JsonOption = False,
     shapes: Annotated[
         str,
-        typer.Option(metavar="A,B", help="The shapes that take turns; random draws polygons."),
+        typer.Option(
+            metavar="A,B",
+            help="The shapes that take turns. random draws polygons; own is the cell's part.",
+        ),
     ] = ALL_SHAPES,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write JSON with a row for each episode.")
@@ -53,7 +59,10 @@ def bench(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
 ) -> None:
-    """Score a cell on a suite of simulated insertions. Its devices are replaced by twins."""
+    """Score a cell on a suite of simulated insertions.
+
+    Its devices are replaced by twins, and its hole and part by drawn ones; see --shapes.
+    """
     if suite not in SUITES:
         raise InputError(f"there is no suite {suite!r}; choose from {', '.join(SUITES)}")
     if out is not None:
@@ -78,6 +87,8 @@ def bench(
         print_json(report)
     else:
         print_report(report)
+        if shapes != OWN_PART and Path(cell).is_file():
+            say(f"\nthe parts were drawn; --shapes {OWN_PART} inserts the one in {cell}")
     if out is not None:
         out.write_text(json.dumps(report | {"rows": rows}, indent=1), encoding="utf-8")
 
@@ -86,7 +97,10 @@ def _plan(
     suite: str, cell: str, seeds: range, shapes: Sequence[str], own: Sequence[str]
 ) -> Iterator[Episode]:
     """Check the cell and the overrides at once, then draw the episodes as they are needed."""
-    common = common_overrides(load_cell(cell))
+    settings = load_cell(cell)
+    common = common_overrides(settings)
+    if list(shapes) == [OWN_PART]:
+        shapes, own = NAMED_SHAPES, (f"part={json.dumps(file_form(settings.part))}", *own)
 
     def draw(seed: int) -> Episode:
         drawn, fault = draw_overrides(SUITES[suite], seed, shapes)
@@ -123,9 +137,10 @@ def _went_wrong(row: Row) -> bool:
 
 def _shape_list(text: str) -> list[str]:
     shapes, known = [name.strip() for name in text.split(",")], (*NAMED_SHAPES, RANDOM_SHAPE)
-    if unknown := [name for name in shapes if name not in known]:
+    if shapes != [OWN_PART] and (unknown := [name for name in shapes if name not in known]):
         raise InputError(
-            f"--shapes: there is no shape {unknown[0]!r}; choose from {', '.join(known)}"
+            f"--shapes: there is no shape {unknown[0]!r}; choose from {', '.join(known)}, "
+            f"or give {OWN_PART} alone for the cell's part"
         )
     return shapes
 
@@ -136,3 +151,7 @@ def _require_writable(path: Path) -> None:
         raise InputError(f"--out: {path} must be a file in a folder that exists")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"--out: {path} is not writable; choose another file")
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as earlier:
+            if not _OUR_START.match(earlier.read(64)):
+                raise InputError(f"--out: {path} exists and is no benchmark; choose another file")

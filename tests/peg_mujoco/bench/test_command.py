@@ -54,3 +54,24 @@ def test_bad_input_is_refused_before_any_episode(cli, arguments, message):
     done = cli(*arguments)
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_out_replaces_only_an_earlier_benchmark(cli, tmp_path):
+    assert cli("init").returncode == 0
+    cell = (tmp_path / "cell.yaml").read_bytes()
+    assert cli(*TAUGHT, "--episodes=1", "--out=cell.yaml").returncode == 2
+    assert (tmp_path / "cell.yaml").read_bytes() == cell
+    for seed in (1, 2):
+        assert cli(*TAUGHT, "--episodes=1", f"--seed={seed}", "--out=rows.json").returncode == 0
+    assert json.loads((tmp_path / "rows.json").read_text())["seed"] == 2
+
+
+def test_own_inserts_the_cells_part(cli, tmp_path):
+    part = "{shape: polygon, points_mm: [[0, 0], [30, 0], [0, 20]], clearance_mm: 2, depth_mm: 12}"
+    (tmp_path / "mine.yaml").write_text(
+        cli("validate", "blind", "--resolved", f"--set=part={part}").stdout
+    )
+    cli("bench", "taught", "--cell=mine.yaml", "--shapes=own", "--episodes=1", "--out=rows.json")
+    (row,) = json.loads((tmp_path / "rows.json").read_text())["rows"]
+    assert (row["shape"], row["success"]) == ("polygon", True)
+    assert row["truth"]["tip_in_hole_mm"][2] == pytest.approx(-12, abs=0.1)
