@@ -7,6 +7,7 @@ It collects, trains and benchmarks whatever is missing from --out, so the same c
 
 import json
 import os
+import shlex
 import struct
 import subprocess
 import sys
@@ -64,7 +65,7 @@ VARIANTS = {
 def peg_skill(*words: object, overrides: tuple[str, ...] = (), threads: int = 1) -> bytes:
     """Run one command and return its output."""
     arguments = [*map(str, words), *(f"--set={override}" for override in overrides)]
-    print("peg-skill", *arguments, file=sys.stderr, flush=True)
+    sys.stderr.write(f"peg-skill {shlex.join(arguments)}\n")
     environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
     command = [sys.executable, "-m", "peg_sdk.cli", *arguments]
     done = subprocess.run(command, stdout=subprocess.PIPE, env=environment)

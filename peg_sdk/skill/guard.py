@@ -130,9 +130,7 @@ class Guard:
         elif linear[2] < -1e-9:
             floor = self.zones.floor(tilt)
             if not self._keep_to_corridor and math.hypot(x, y) > self.zones.corridor:
-                floor = max(
-                    floor, self.zones.approach_height
-                )  # Beside the hole, anything may stand.
+                floor = max(floor, self.zones.approach_height)  # Anything may stand down there.
             to_floor = (z - floor) * norm(linear) / -linear[2]
             braking = BRAKING_SHARE * safety.max_acceleration
             arrival = speed_to_stop_within(to_floor, braking, period, self.contact_speed)

@@ -21,6 +21,9 @@ FRICTION = 0.6
 FELT = 0.7
 """A smaller force, in newtons, may be only noise or the tool's inertia."""
 
+REBOUND_S = 0.05
+"""A hard-pressed peg that drops in springs forward, which reads as a pull for about this long."""
+
 RELIEF_LAGS = 20
 FIRM_S = 0.064
 GAVE_WAY = 0.0006
@@ -59,6 +62,7 @@ class Touch:
         self.gentle_speed = min(gentle, guard.contact_speed)
         # Speeding up downward reads as contact, by the tool's inertia.
         self._speed_gain = 0.3 * settings.contact_threshold / tool.mass * control.period
+        self._pushed_at = -math.inf
         self.follow(guard.setpoint)
 
     @property
@@ -93,6 +97,8 @@ class Touch:
             press: The force to press with.
         """
         control = self._control
+        if control.wrench.force[2] > self._settings.reference_force:
+            self._pushed_at = control.time
         along = rise or 0.0
         if self._compliance and (rise is None or self._is_touching()):
             reference = self._settings.reference_force if rise is not None else press
@@ -201,7 +207,8 @@ class Touch:
         """Whether something resists the way down more than rubbing on a wall would."""
         x, y, z = self._control.wrench.force.tolist()
         threshold, sideways = self._settings.contact_threshold, math.hypot(x, y)
-        if -z > threshold + FRICTION * sideways + self._inertia():
+        is_rebounding = self._control.time < self._pushed_at + REBOUND_S
+        if -z > threshold + FRICTION * sideways + self._inertia() and not is_rebounding:
             raise SafetyStop(
                 f"force_sensor: it reads a pull of {-z:.1f} N on a peg that is going down; "
                 "check mounts.force_sensor with `peg-skill calibrate`"

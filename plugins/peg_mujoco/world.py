@@ -1,5 +1,7 @@
 """The scene, clock and ground truth that the twins share."""
 
+import ctypes
+import platform
 import threading
 from collections import deque
 from contextlib import AbstractContextManager
@@ -132,6 +134,7 @@ class MujocoWorld(World):
             peg_in_base = self.physics.peg_in_base()
         self._change_to(self.scene, peg_in_base)
         self._needs_new_scene = True
+        _return_free_memory()
 
     def truth(self) -> Truth:
         self.require_open()
@@ -214,6 +217,12 @@ class MujocoWorld(World):
     def _keep_up(self) -> None:
         while not self._closing.wait(self.time_s + PERIOD_S - self.clock.now()):
             self._run_until(self.clock.now())
+
+
+def _return_free_memory() -> None:
+    """Old scenes leave holes in glibc's heap, which it would keep: 30 MB in 1,000 insertions."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def world_of(context: Context, twin: str) -> MujocoWorld:

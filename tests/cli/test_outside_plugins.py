@@ -82,6 +82,10 @@ def test_a_new_plugin_installs(command, tmp_path):
     (tmp_path / "site").mkdir()
     install(tmp_path / "peg-acme-ft-force-sensor", tmp_path / "site", editable=False)
     assert "limit_n: 500" in peg_skill(tmp_path / "site", "plugins", "acme_ft").stdout
+    # It feels nothing, which must be found out before the peg touches anything.
+    done = peg_skill(tmp_path / "site", "run", "blind", "--set=force_sensor=acme_ft", "--json")
+    report = json.loads(done.stdout)
+    assert (report["outcome"], report["truth"]["peak_force_n"]) == ("safety_stop", 0)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,12 @@ def test_a_rim_seen_too_low_is_felt_before_the_bottom_is_called_an_obstruction()
     assert result.depth_m == pytest.approx(0.02, abs=0.0005)
 
 
+def test_the_rebound_of_a_hard_pressed_peg_is_not_taken_for_a_reversed_sensor():
+    result, truth, _ = run(cell_with(sure_of((5, -4.6, -0.9)), "world.delay_ms=200"))
+    assert result.success
+    assert 30 < truth.peak_force_n < 50
+
+
 def test_an_obstruction_within_the_stated_heights_is_still_one():
     result, _, _ = run(cell_with(sure_of((5, -4, 1)), "world.obstruction_mm=1.5"))
     assert result.outcome == Outcome.BLOCKED
