@@ -19,6 +19,8 @@ class SimulatedClock(Clock):
         return self._time_s
 
     def sleep_until(self, time_s: float) -> None:
+        # Summed periods would drift off the physics' own, and after 45 minutes one would be lost.
+        time_s = round(time_s, 9)
         if time_s > self._time_s:
             self._run_until(time_s)
             self._time_s = time_s

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from peg_mujoco.arm import MujocoArm
+from peg_mujoco.clock import SimulatedClock
 from peg_mujoco.options import PERIOD_S, ForceSensorOptions
 from peg_sdk import Context, InputError, NoOptions, StateError
 from tests.peg_mujoco.rig import Rig, make_task
@@ -162,3 +163,10 @@ def test_a_closed_world_says_so():
 def test_a_twin_without_a_world_names_the_missing_section():
     with pytest.raises(InputError, match=r"arm needs the section `world: \{type: mujoco\}`"):
         MujocoArm(NoOptions(), Context())
+
+
+def test_the_simulated_clock_keeps_to_whole_periods_for_an_hour():
+    clock = SimulatedClock(lambda _: None)
+    for _ in range(450_000):
+        clock.sleep_until(clock.now() + PERIOD_S)
+    assert clock.now() == pytest.approx(3600, abs=1e-10, rel=0)
