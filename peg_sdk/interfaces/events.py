@@ -16,6 +16,7 @@ from peg_sdk.settings.task import Task
 class Phase(StrEnum):
     """What the skill is doing."""
 
+    CHECK = "check"
     TARE = "tare"
     APPROACH = "approach"
     DESCEND = "descend"
@@ -75,6 +76,7 @@ class Result:
         depth_m: The deepest that the tip went below the rim, by the skill's own reckoning.
         depth_uncertainty_m: How far off that may be, either way.
         attempts: How many times the peg was lowered to the hole.
+        check_s: The part of the duration that went on checks made once for each opened cell.
     """
 
     outcome: Outcome
@@ -84,6 +86,7 @@ class Result:
     depth_m: float = 0.0
     depth_uncertainty_m: float = 0.0
     attempts: int = 0
+    check_s: float = 0.0
 
     @property
     def success(self) -> bool:
@@ -101,6 +104,7 @@ class Result:
             "depth_mm": round(1e3 * self.depth_m, 2),
             "depth_uncertainty_mm": round(1e3 * self.depth_uncertainty_m, 2),
             "attempts": self.attempts,
+            "check_s": round(self.check_s, 3),
         }
 
 

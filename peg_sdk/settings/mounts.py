@@ -48,6 +48,12 @@ class ForceSensorMount(Mount):
     """The frame in which the force sensor reports."""
 
     sign: Literal[1, -1] = setting(1, help="-1 if a hanging weight reads as an upward force.")
+    compensated: bool = setting(
+        False, help="The sensor takes off the tool's weight itself, as a cobot's does."
+    )
+    drift: float = setting(
+        0.5, unit="n", between=(0, 60), help="How far its zero may wander in a minute."
+    )
 
 
 @frozen(kw_only=True)

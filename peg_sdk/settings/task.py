@@ -41,6 +41,12 @@ class Part:
     stop_depth: float | None = setting(
         None, unit="mm", between=(1, 200), help="Stop this deep, without looking for the bottom."
     )
+    chamfer: float = setting(
+        0.0, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the peg's end."
+    )
+    hole_chamfer: float = setting(
+        0.0, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the opening."
+    )
 
     def __attrs_post_init__(self) -> None:
         if self.shape != "polygon" and self.points is not None:
@@ -91,7 +97,9 @@ class Uncertainty:
     lateral: float = setting(0.002, unit="mm", between=(0, 50), help="Radius across the axis.")
     height: float = setting(0.002, unit="mm", between=(0, 20), help="Either way along the axis.")
     yaw: float = setting(0.0, unit="deg", between=(0, 20), help="Either way about the axis.")
-    tilt: float = setting(0.0, unit="deg", between=(0, 5), help="Of the axis, in any direction.")
+    tilt: float = setting(
+        math.radians(0.5), unit="deg", between=(0, 5), help="Of the axis, in any direction."
+    )
 
 
 @frozen(kw_only=True)
@@ -163,6 +171,21 @@ class Tool:
     grip_error: float = setting(
         0.0005, unit="mm", between=(0, 5), help="How far the peg may sit from its nominal place."
     )
+    grip_axial_error: float | None = setting(
+        None,
+        unit="mm",
+        between=(0, 5),
+        help="The same along the peg, where it differs; grip_error_mm is then across it only.",
+    )
+    grip_angle: float = setting(
+        math.radians(0.5),
+        unit="deg",
+        between=(0, 5),
+        help="How far the peg may sit tilted or turned in the tool.",
+    )
+    grip_force: float | None = setting(
+        None, unit="n", between=(1, 5000), help="The axial force that the grip surely holds."
+    )
 
     def __attrs_post_init__(self) -> None:
         if math.hypot(*self.tip) < 0.005:
@@ -171,6 +194,11 @@ class Tool:
             )
         if self.stiffness[0] > self.stiffness[1]:
             raise SettingError("stiffness", "give the softest first, then the stiffest")
+
+    @property
+    def axial_error(self) -> float:
+        """How far the peg may sit from its nominal place along its axis."""
+        return self.grip_error if self.grip_axial_error is None else self.grip_axial_error
 
     @cached_property
     def tip_in_flange(self) -> Pose:
@@ -188,7 +216,7 @@ class Task:
 
     def why_too_shallow(self) -> str | None:
         """Say why touch alone could not tell the rim from the bottom, if it could not."""
-        least = 2 * (self.hole.uncertainty.height + self.tool.grip_error) + 0.001
+        least = 2 * (self.hole.uncertainty.height + self.tool.axial_error) + 0.001
         if self.part.target_depth >= least:
             return None
         return (

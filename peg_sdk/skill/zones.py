@@ -25,7 +25,7 @@ class Zones:
         stated, grip = task.hole.uncertainty, task.tool.grip_error
         self._radius = task.part.outline.radius
         self.lateral = stated.lateral + grip
-        self.height = stated.height + grip
+        self.height = stated.height + task.tool.axial_error
         self.contact_height = self.height + (self._radius + self.lateral) * math.sin(stated.tilt)
         self.approach_height = max(task.hole.approach_height, self.contact_height + 0.001)
         self.corridor = self.lateral + SLACK

@@ -13,7 +13,9 @@ CELL_DEFAULTS = {
         "mass_kg": 0.3,
         "center_of_mass_mm": [0, 0, 70],
         "stiffness_n_mm": [14, 26],
+        "grip_angle_deg": 0,
     },
+    "hole": {"uncertainty": {"tilt_deg": 0}},
     "mounts": {
         "force_sensor": {"position_mm": [0, 0, 25]},
         # 75 mm beside the peg and 95 mm above its tip, aimed 10 mm below the tip.

@@ -108,8 +108,10 @@ def draw_overrides(
             "lateral_mm": suite.lateral_mm,
             "height_mm": suite.height_mm,
             "yaw_deg": suite.yaw_deg,
+            "tilt_deg": 0,
         },
         "tool.grip_error_mm": suite.grip_error_mm,
+        "tool.grip_angle_deg": 0,
         "world": world,
     }
     return _as_overrides(values), fault
