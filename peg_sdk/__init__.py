@@ -16,6 +16,7 @@ from peg_sdk.errors import (
     StateError,
     UnreachableError,
 )
+from peg_sdk.files import write_whole
 from peg_sdk.geometry.intrinsics import Intrinsics
 from peg_sdk.geometry.kinematics import Joints, Kinematics, OffsetWristKinematics
 from peg_sdk.geometry.outline import Outline
@@ -157,4 +158,5 @@ __all__ = [
     "setting",
     "vector_from_rotation",
     "velocity_toward",
+    "write_whole",
 ]

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from peg_sdk import InputError, PegError
+from peg_sdk import InputError, PegError, write_whole
 from peg_sdk.cli.interrupts import Interrupts
 from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, say, warn
@@ -88,10 +88,7 @@ def _refuse_to_overwrite(out: Path) -> None:
 
 
 def _publish(emulation: Emulation, out: Path) -> None:
-    try:
-        out.write_text(emulation.cell_text(), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {out} ({error.strerror}); give another --out") from None
+    write_whole(out, emulation.cell_text())
     warn(f"serving on loopback; in another terminal, give {out} to `peg-skill run`")
 
 

@@ -1,12 +1,13 @@
 """`peg-skill init`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from peg_sdk import InputError
+from peg_sdk import InputError, write_whole
 from peg_sdk.cli.output import say
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -24,12 +25,8 @@ def init(
     """Write a commented cell file to start from. An existing file is never overwritten."""
     parts = ("task.yaml", "real.yaml" if real else "twin.yaml")
     text = "\n".join((TEMPLATES / name).read_text(encoding="utf-8") for name in parts)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path} exists and was left as it is; name another file") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists and was left as it is; name another file")
+    write_whole(path, text)
     step = "Fill in the addresses, then: peg-skill check" if real else "Next: peg-skill run"
     say(f"Wrote {path}. {step} {shlex.quote(str(path))}")

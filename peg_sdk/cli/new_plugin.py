@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 from string import Template
@@ -55,10 +56,7 @@ def new_plugin(
     }
     try:
         folder.mkdir(parents=True)
-        for target, source in files.items():
-            template = Template((TEMPLATES / f"{source}.txt").read_text(encoding="utf-8"))
-            (folder / target).parent.mkdir(exist_ok=True)
-            (folder / target).write_text(template.substitute(words), encoding="utf-8")
+        _fill(folder, files, words)
     except FileExistsError:
         raise InputError(f"{folder} exists and was left as it is; name another --folder") from None
     except OSError as error:
@@ -66,6 +64,18 @@ def new_plugin(
     quoted = shlex.quote(str(folder.absolute()))
     say(f"Wrote {folder}; your code goes in {words['package']}/{kind}.py. Next:")
     say(f"  pip install -e {quoted}\n  pytest {quoted}\n  peg-skill plugins {name}")
+
+
+def _fill(folder: Path, files: dict[str, str], words: dict[str, str]) -> None:
+    """Write the files into a folder just made, or remove it: half a package blocks a second try."""
+    try:
+        for target, source in files.items():
+            template = Template((TEMPLATES / f"{source}.txt").read_text(encoding="utf-8"))
+            (folder / target).parent.mkdir(exist_ok=True)
+            (folder / target).write_text(template.substitute(words), encoding="utf-8")
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
 
 
 def _words(kind: str, name: str) -> dict[str, str]:

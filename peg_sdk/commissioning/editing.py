@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,6 +15,7 @@ from peg_sdk.cell.loading import SHIPPED, find_cell, load_cell
 from peg_sdk.cell.writer import file_form
 from peg_sdk.commissioning.splicing import spliced
 from peg_sdk.errors import InputError
+from peg_sdk.files import write_whole
 
 
 def update_cell(
@@ -52,7 +52,7 @@ def update_cell(
             Path(trial.name).write_bytes(text.encode("utf-8"))
             _require_valid(trial.name, str(cell), overrides)
         if not rehearse:
-            _replace(path, text)
+            write_whole(cell, text)
     except OSError as error:
         raise InputError(f"{cell} cannot be written: {error.strerror}") from None
 
@@ -95,16 +95,3 @@ def _require_valid(trial: str, name: str, overrides: Iterable[str]) -> None:
     except InputError as error:
         problems = str(error).replace(trial, name)
         raise InputError(f"{name} is unchanged, as it would not be valid:\n{problems}") from None
-
-
-def _replace(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with partial.open("wb") as file:
-            file.write(text.encode("utf-8"))
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

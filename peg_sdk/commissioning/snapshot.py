@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from peg_sdk.errors import InputError
+from peg_sdk.files import write_whole
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.camera import Frame, Image
@@ -52,10 +52,7 @@ def draw_expected(
 def save_png(image: Image, path: Path) -> None:
     """Write an RGB image."""
     _, encoded = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
-    try:
-        path.write_bytes(encoded.tobytes())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    write_whole(path, encoded.tobytes())
 
 
 def _ring(points: Array) -> Array:

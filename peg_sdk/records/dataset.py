@@ -1,13 +1,13 @@
 """A folder of training samples: `dataset.json` and numbered shards."""
 
 import json
-import os
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from peg_sdk.errors import InputError
+from peg_sdk.files import PARTIAL_SUFFIX, write_whole
 from peg_sdk.records.sample import Sample
 from peg_sdk.records.shard import read_sample
 
@@ -80,7 +80,7 @@ class DatasetWriter:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             if not (folder / MANIFEST).exists():
-                if any(path.suffix != ".partial" for path in folder.iterdir()):
+                if any(path.suffix != PARTIAL_SUFFIX for path in folder.iterdir()):
                     raise InputError(f"{folder} holds other files; choose a new or empty folder")
             elif overwrite:
                 for shard in folder.glob("shard-*.safetensors"):
@@ -91,7 +91,9 @@ class DatasetWriter:
                     f"arguments (see its {MANIFEST}); repeat those to resume it, choose another "
                     "folder, or pass --overwrite"
                 )
-            _write_whole(folder / MANIFEST, text.encode())
+            for unfinished in folder.glob(f"*{PARTIAL_SUFFIX}"):
+                unfinished.unlink()
+            write_whole(folder / MANIFEST, text)
         except OSError as error:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
 
@@ -107,23 +109,13 @@ class DatasetWriter:
     def write(self, number: int, shard: bytes) -> None:
         """Store what `pack_shard` returned."""
         try:
-            _write_whole(_shard_path(self._folder, number), shard)
-        except OSError as error:
-            raise InputError(
-                f"cannot write to {self._folder}: {error.strerror}; the same command resumes"
-            ) from None
+            write_whole(_shard_path(self._folder, number), shard)
+        except InputError as error:
+            raise InputError(f"{error}; the same command resumes") from None
 
 
 def _shard_path(folder: Path, number: int) -> Path:
     return folder / f"shard-{number:06d}.safetensors"
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

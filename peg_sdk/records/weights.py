@@ -1,7 +1,6 @@
 """The weights format: safetensors arrays, and a JSON header that says what they are for."""
 
 import json
-import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +12,7 @@ from attrs import field, frozen
 from safetensors import SafetensorError, safe_open
 
 from peg_sdk.errors import InputError
+from peg_sdk.files import write_whole
 from peg_sdk.interfaces.trainer import Arrays
 
 WEIGHTS_FORMAT = 1
@@ -57,12 +57,7 @@ def save_weights(path: Path, weights: Weights) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in weights.arrays.items()}
     header = {name: getattr(weights, name) for name in _DESCRIPTION}
     header |= {"format": WEIGHTS_FORMAT, "crc32": _checksum(arrays)}
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(safetensors.numpy.save(arrays, {_HEADER_KEY: json.dumps(header)}))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    write_whole(path, safetensors.numpy.save(arrays, {_HEADER_KEY: json.dumps(header)}))
 
 
 def load_weights(path: Path, kind: str | None = None) -> Weights:

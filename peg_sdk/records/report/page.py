@@ -1,11 +1,11 @@
 """Finding what to report on, and writing the page."""
 
-import os
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 
 from peg_sdk.errors import InputError
+from peg_sdk.files import write_whole
 from peg_sdk.records.log.reader import RunLog
 from peg_sdk.records.report.benchmark import describe_benchmark
 
@@ -32,20 +32,10 @@ def write_report(source: Path | str, out: Path | str | None = None) -> Path:
                     raise InputError(f"{out} exists and is not a report; choose another with --out")
         page = _render(source)
         out.parent.mkdir(parents=True, exist_ok=True)
-        _write_whole(out, page)
+        write_whole(out, page.encode(errors="replace"))  # A file name may be in no encoding.
     except OSError as error:
         raise InputError(f"cannot use {error.filename or out}: {error.strerror}") from error
     return out
-
-
-def _write_whole(out: Path, page: str) -> None:
-    """A disk that fills leaves the earlier report, not half a page."""
-    draft = out.with_name(f".{out.name}.{os.getpid()}")
-    try:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _newest(source: Path) -> Path:
