@@ -137,7 +137,11 @@ def _add_tool(spec: mujoco.MjSpec, flange: mujoco.MjsBody, scene: Scene) -> mujo
         **_placed(scene.mounts.force_sensor.pose_in_flange),
     )
     peg_back = scene.peg_in_flange.apply(np.array((0, 0, scene.peg_length)))
-    if norm(peg_back) > 0.001:
+    if scene.gripper is not None:
+        for box in scene.gripper.boxes:
+            placed = _placed(box.pose_in_flange)
+            tool.add_geom(type=_GEOM.mjGEOM_BOX, size=box.half_size, **placed, **_collider(_MOVING))
+    elif norm(peg_back) > 0.001:
         holder = {"size": (scene.holder_radius, 0, 0), "fromto": (0, 0, 0, *peg_back)}
         tool.add_geom(type=_GEOM.mjGEOM_CYLINDER, **holder, **_collider(_MOVING))
     if scene.camera_in_flange is not None:

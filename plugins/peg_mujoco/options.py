@@ -51,6 +51,25 @@ class WorldOptions:
         between=(-10, 10),
         help="The peg's place in the nominal tip frame. Drawn within tool.grip_error_mm.",
     )
+    peg_skew: tuple[float, float, float] | None = setting(
+        None,
+        unit="deg",
+        between=(-10, 10),
+        help="The peg's turn about that frame's x, y and z. Drawn within tool.grip_angle_deg.",
+    )
+    chamfer: float | None = setting(
+        None, unit="mm", between=(0, 10), help="The true chamfer on the peg's end. As in part."
+    )
+    hole_chamfer: float | None = setting(
+        None, unit="mm", between=(0, 10), help="The true chamfer on the opening. As in part."
+    )
+    gripper: bool = setting(False, help="Two fingers hold the peg, in place of a round holder.")
+    bare_length: float | None = setting(
+        None,
+        unit="mm",
+        between=(1, 300),
+        help="From the peg's end to the fingers. Drawn 5 to 15 mm longer than the insertion.",
+    )
     friction: float | None = setting(
         None, between=(0.01, 1.5), help="Between peg and block. Drawn from 0.2 to 0.5."
     )

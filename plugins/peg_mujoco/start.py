@@ -3,15 +3,12 @@
 import itertools
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peg_mujoco.ec66 import KINEMATICS, LINK_RADII, link_ends
+from peg_mujoco.scene import Scene
 from peg_sdk import InputError, Joints, Pose, UnreachableError, norm
-
-if TYPE_CHECKING:
-    from peg_mujoco.scene import Scene
 
 DISTANCES = (0.2, 0.4)
 MIN_HEIGHT = 0.1
@@ -23,7 +20,7 @@ _DRAWS = 500
 _PATH_POINTS = 8
 
 
-def hole_in_view(scene: "Scene", joints: Joints) -> bool:
+def hole_in_view(scene: Scene, joints: Joints) -> bool:
     """Return whether the opening's centroid lies within the camera's field of view."""
     if scene.camera_in_flange is None:
         return False
@@ -32,7 +29,7 @@ def hole_in_view(scene: "Scene", joints: Joints) -> bool:
     return bool(abs(x) < HALF_VIEW[0] * z and abs(y) < HALF_VIEW[1] * z)
 
 
-def draw_start(scene: "Scene", in_view: bool | None, rng: np.random.Generator) -> Joints:
+def draw_start(scene: Scene, in_view: bool | None, rng: np.random.Generator) -> Joints:
     """Draw joints that put the tip 200 to 400 mm from the opening and 100 mm or more out of it.
 
     Raises:
@@ -61,14 +58,14 @@ def draw_start(scene: "Scene", in_view: bool | None, rng: np.random.Generator) -
     raise InputError(f"the simulated EC66 {problem}")
 
 
-def jog_to(scene: "Scene", tip_in_hole: Pose) -> Joints:
+def jog_to(scene: Scene, tip_in_hole: Pose) -> Joints:
     """Return the joints that put the actual peg's end at a pose in the true hole's frame.
 
     Raises:
         InputError: The arm cannot reach it.
     """
     hole = scene.task.hole
-    tip = scene.hole_in_base @ tip_in_hole @ Pose(-scene.peg_offset)
+    tip = scene.hole_in_base @ tip_in_hole @ scene.peg_in_tip.inverse()
     for above in _postures_above_hole(
         scene, hole.pose_in_base @ Pose((0, 0, hole.approach_height))
     ):
@@ -77,7 +74,7 @@ def jog_to(scene: "Scene", tip_in_hole: Pose) -> Joints:
     raise InputError("the simulated EC66 cannot reach world.start_tip_mm; change it or the hole")
 
 
-def _postures_above_hole(scene: "Scene", above: Pose) -> Iterator[Joints]:
+def _postures_above_hole(scene: Scene, above: Pose) -> Iterator[Joints]:
     """Yield the elbow-up postures from which the peg can go all the way in, the usual one first."""
     hole = scene.task.hole
     seated = hole.pose_in_base @ Pose((0, 0, -scene.task.part.target_depth))
@@ -90,7 +87,7 @@ def _postures_above_hole(scene: "Scene", above: Pose) -> Iterator[Joints]:
             yield joints
 
 
-def _draw_path(scene: "Scene", above: Pose, rng: np.random.Generator) -> list[Pose]:
+def _draw_path(scene: Scene, above: Pose, rng: np.random.Generator) -> list[Pose]:
     """Return tip poses along the straight line from above the hole out to a drawn start."""
     hole = above.inverse() @ scene.hole_in_base
     offset = np.zeros(3)
@@ -105,7 +102,7 @@ def _draw_path(scene: "Scene", above: Pose, rng: np.random.Generator) -> list[Po
 
 
 def _follow(
-    scene: "Scene", tips: list[Pose], joints: Joints, mind_block: bool = True
+    scene: Scene, tips: list[Pose], joints: Joints, mind_block: bool = True
 ) -> Joints | None:
     """Return the joints at the last tip pose, or None if the arm cannot pass through them all."""
     flange_in_tip = scene.task.tool.tip_in_flange.inverse()
@@ -132,7 +129,7 @@ def _is_nimble(joints: Joints) -> bool:
     )
 
 
-def _is_clear(scene: "Scene", joints: Joints, tip: Pose, mind_block: bool) -> bool:
+def _is_clear(scene: Scene, joints: Joints, tip: Pose, mind_block: bool) -> bool:
     """Return whether the links stay off the table and the block, and the tool off the table."""
     ends = link_ends(joints)
     radii = np.array(LINK_RADII[1:])[:, None] + 0.005

@@ -1,16 +1,18 @@
 """What the simulated devices have in common."""
 
-from peg_mujoco.world import world_of
-from peg_sdk import Context, Device, StateError
+from peg_mujoco.simulation import Simulation
+from peg_sdk import Context, Device, InputError, StateError
 
 
 class Twin(Device):
-    """A device that lives in a `MujocoWorld`."""
+    """A device that lives in a `Simulation`."""
 
     simulated = True
 
     def __init__(self, context: Context, kind: str) -> None:
-        self._world, self._kind = world_of(context, kind), kind
+        if not isinstance(context.world, Simulation):
+            raise InputError(f"the mujoco {kind} needs the section `world: {{type: mujoco}}`")
+        self._world, self._kind = context.world, kind
         self._is_open = False
 
     def open(self) -> None:

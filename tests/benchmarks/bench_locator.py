@@ -15,9 +15,9 @@ import torch
 from attrs import evolve
 
 from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.layout import draw_scene
 from peg_mujoco.model import build_model
 from peg_mujoco.options import WorldOptions
-from peg_mujoco.scene import draw_scene
 from peg_mujoco.vision.appearance import dress
 from peg_mujoco.vision.view import WristView
 from peg_sdk import (

@@ -27,7 +27,9 @@ from peg_sdk import (
 SHAPES = ("circle", "square", "triangle", "hexagon", "semicircle")
 ELL = tuple((x / 1e3, y / 1e3) for x, y in ((0, 0), (30, 0), (30, 10), (10, 10), (10, 30), (0, 30)))
 STIFFNESS = 20e3
-TOOL = Tool(tip=(0, 0, 0.15), mass=0.3, center_of_mass=(0, 0, 0.07), stiffness=(14e3, 26e3))
+TOOL = Tool(
+    tip=(0, 0, 0.15), mass=0.3, center_of_mass=(0, 0, 0.07), stiffness=(14e3, 26e3), grip_angle=0
+)
 MOUNTS = Mounts(
     force_sensor=ForceSensorMount(position=(0, 0, 0.025)),
     camera=CameraMount(position=(0, -0.075, 0.055), rpy=(math.radians(-35.5), 0, 0)),
@@ -40,7 +42,7 @@ def make_task(shape="square", position=(0.55, 0.1, 0.04), rpy=(0, 0, 0), **part)
     outline = {"shape": shape, "size": 0.03}
     if shape == "ell":
         outline = {"shape": "polygon", "points": ELL}
-    uncertainty = Uncertainty(lateral=0.01, height=0.002, yaw=math.radians(3))
+    uncertainty = Uncertainty(lateral=0.01, height=0.002, yaw=math.radians(3), tilt=0)
     return Task(
         part=Part(**{"clearance": 0.001, "depth": 0.02} | outline | part),
         hole=Hole(position=position, rpy=rpy, uncertainty=uncertainty),

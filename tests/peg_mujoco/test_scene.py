@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.layout import draw_scene
 from peg_mujoco.options import WorldOptions
-from peg_mujoco.scene import draw_scene
 from peg_mujoco.start import hole_in_view
 from peg_sdk import InputError, Pose, norm, vector_from_rotation
 from tests.peg_mujoco.rig import MOUNTS, SHAPES, make_task

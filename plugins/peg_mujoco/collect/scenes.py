@@ -5,8 +5,9 @@ import math
 import numpy as np
 from attrs import evolve, frozen
 
+from peg_mujoco.layout import draw_scene
 from peg_mujoco.options import WorldOptions
-from peg_mujoco.scene import Scene, draw_scene
+from peg_mujoco.scene import Scene
 from peg_sdk import (
     CameraMount,
     InputError,

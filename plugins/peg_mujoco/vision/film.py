@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import mujoco
@@ -13,6 +13,7 @@ import numpy as np
 
 from peg_mujoco.model import build_model
 from peg_mujoco.scene import Scene
+from peg_mujoco.simulation import Simulation
 from peg_mujoco.vision.appearance import dress
 from peg_mujoco.vision.lens import OUTSIDE_GROUPS
 from peg_mujoco.vision.onlooker import for_onlookers, onlooker_in_base
@@ -34,9 +35,6 @@ from peg_sdk import (
     Tick,
     norm,
 )
-
-if TYPE_CHECKING:
-    from peg_mujoco.world import MujocoWorld
 
 _END_HELD_S = 1.0
 _SIGHTING_SHOWN_S = 0.2
@@ -63,7 +61,7 @@ class _Shot(NamedTuple):
 class _Notes:
     """A listener that keeps only joint angles, so that filming never slows the control loop."""
 
-    def __init__(self, world: "MujocoWorld") -> None:
+    def __init__(self, world: Simulation) -> None:
         self._world = world
         self._look: _Look | None = None
         self.shots: list[_Shot] = []
@@ -82,7 +80,7 @@ class _Notes:
 
 
 @contextmanager
-def film(world: "MujocoWorld", path: Path, *, inset: bool) -> Iterator[Listener]:
+def film(world: Simulation, path: Path, *, inset: bool) -> Iterator[Listener]:
     """Yield a listener for the skill, and after the block draw what it heard into `path`."""
     video = format_of(path)
     renderer = choose_renderer(world.options.renderer, world.options.look)

@@ -7,26 +7,24 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mujoco
 
 from peg_mujoco.model import build_model
+from peg_mujoco.simulation import Simulation
 from peg_mujoco.vision.appearance import dress
 from peg_mujoco.vision.lens import OUTSIDE_GROUPS
 from peg_mujoco.vision.onlooker import for_onlookers, onlooker_in_base
 from peg_mujoco.vision.view import place
 from peg_sdk import Event, InputError, Listener, Pose, Tick
 
-if TYPE_CHECKING:
-    from peg_mujoco.world import MujocoWorld
-
 _PERIOD_S = 1 / 30
 _END_HELD_S = 1.0
 
 
 @contextmanager
-def view(world: "MujocoWorld") -> Iterator[Listener]:
+def view(world: Simulation) -> Iterator[Listener]:
     """Open the window and yield a listener for the skill, which slows a run to real time.
 
     The window shows a copy of the model, so nothing done in it can change the run.

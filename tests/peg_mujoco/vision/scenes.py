@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from peg_mujoco.ec66 import KINEMATICS
-from peg_mujoco.scene import draw_scene
+from peg_mujoco.layout import draw_scene
 from peg_mujoco.vision.backend import find_backend
 from peg_mujoco.vision.camera import MujocoCamera
 from peg_mujoco.world import MujocoWorld

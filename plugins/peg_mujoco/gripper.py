@@ -1,0 +1,76 @@
+"""The shape of a parallel gripper that holds the peg."""
+
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from peg_sdk import Array, Pose, Task
+
+SPARE_LENGTH = (0.005, 0.015)
+"""How much more of the peg is bare than goes into the hole."""
+GRIPPED_LENGTH = 0.02
+"""How much of the peg lies between the fingers."""
+
+_FINGER_THICKNESS = (0.005, 0.01)
+_FINGER_WIDTH = (0.012, 0.022)
+_FINGER_LENGTH = 0.05
+_BODY_HALF_WIDTHS = (0.04, 0.022)
+"""A small cobot gripper's, along and across the way it closes. The wrist camera sees past it."""
+_SHORTEST_BODY = 0.01
+
+
+class Box(NamedTuple):
+    """A box by its centre's frame and its half sizes, shape (3,), along that frame's axes."""
+
+    pose_in_flange: Pose
+    half_size: Array
+
+
+@frozen(kw_only=True, eq=False)
+class Gripper:
+    """Two fingers that close along the tip frame's x, and the body that carries them.
+
+    Attributes:
+        fingers: On the peg's -x side, then on its +x side.
+        body: From the fingers to the flange.
+        bare_length: From the peg's end to the fingers' ends.
+    """
+
+    fingers: tuple[Box, Box]
+    body: Box
+    bare_length: float
+
+    @property
+    def boxes(self) -> tuple[Box, Box, Box]:
+        """The fingers and the body."""
+        return (*self.fingers, self.body)
+
+
+def draw_gripper(
+    task: Task, peg_offset: Array, bare_length: float | None, rng: np.random.Generator
+) -> Gripper:
+    """Close fingers of a drawn size on a peg that sits at `peg_offset` in the nominal tip frame."""
+    spare = rng.uniform(*SPARE_LENGTH)
+    thickness, width = rng.uniform(*_FINGER_THICKNESS), rng.uniform(*_FINGER_WIDTH)
+    bare_length = bare_length or task.part.target_depth + spare
+    tip_in_flange = task.tool.tip_in_flange
+
+    def box(x: tuple[float, float], half_width: float, z: tuple[float, float]) -> Box:
+        low, high = np.array((x, (-half_width, half_width), z)).T
+        return Box(tip_in_flange @ Pose((low + high) / 2), (high - low) / 2)
+
+    across = task.part.outline.points[:, 0] + peg_offset[0]
+    left, right = float(across.min()), float(across.max())
+    ends = float(peg_offset[2]) + bare_length
+    roots = ends + _FINGER_LENGTH
+    flange = max(float(tip_in_flange.inverse().position[2]), roots + _SHORTEST_BODY)
+    reach = max(_BODY_HALF_WIDTHS[0], thickness - left, thickness + right)
+    return Gripper(
+        fingers=(
+            box((left - thickness, left), width / 2, (ends, roots)),
+            box((right, right + thickness), width / 2, (ends, roots)),
+        ),
+        body=box((-reach, reach), _BODY_HALF_WIDTHS[1], (roots, flange)),
+        bare_length=bare_length,
+    )

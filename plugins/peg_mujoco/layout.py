@@ -1,0 +1,171 @@
+"""Draw a scene from a seed."""
+
+import itertools
+import math
+
+import numpy as np
+import shapely
+from attrs import evolve
+
+from peg_mujoco.gripper import GRIPPED_LENGTH, draw_gripper
+from peg_mujoco.options import WorldOptions
+from peg_mujoco.scene import Scene
+from peg_mujoco.start import draw_start, jog_to
+from peg_sdk import (
+    Array,
+    CameraMount,
+    InputError,
+    Joints,
+    Mounts,
+    Outline,
+    Pose,
+    Task,
+    Tool,
+    rotation_from_vector,
+)
+
+MIN_FLOOR = 0.005
+"""The least material under a hole's bottom."""
+
+
+def draw_scene(
+    task: Task,
+    mounts: Mounts,
+    world_options: WorldOptions,
+    rng: np.random.Generator,
+    arm_at: Joints = (),
+) -> Scene:
+    """Draw whatever the options leave open. Setting one option changes no other draw.
+
+    Given `arm_at`, the joints of an arm that is already somewhere, no start is drawn.
+
+    Raises:
+        InputError: The options leave no opening, or the arm cannot reach the hole.
+    """
+    options, part = world_options, task.part
+    hole_rng, block_rng, tool_rng, camera_rng, start_rng = rng.spawn(5)
+    hole_in_base = task.hole.pose_in_base @ _draw_hole_error(task, options, hole_rng)
+    opening = _true_opening(task, options)
+    depth = part.depth if options.hole_depth is None else options.hole_depth
+    through = part.through and options.hole_depth is None
+
+    margins = max(0.015, task.hole.uncertainty.lateral + 0.005) + block_rng.uniform(0, 0.045, 4)
+    thickness = depth + block_rng.uniform(MIN_FLOOR, 0.03)
+    friction, look_seed = block_rng.uniform(0.2, 0.5), int(block_rng.integers(2**31))
+    decoy, openings = None, opening.points
+    if options.look == "shifted":
+        decoy = _draw_decoy(task, hole_in_base, opening, block_rng)
+        openings = np.vstack((openings, decoy.points))
+    low = np.append(openings.min(axis=0) - margins[:2], -thickness)
+    high = np.append(openings.max(axis=0) + margins[2:], 0.0)
+    lowest_bottom = hole_in_base.apply(np.array((0, 0, -max(depth, part.target_depth))))[2]
+    table_height = min(0.0, float(lowest_bottom) - MIN_FLOOR, task.hole.position[2] - MIN_FLOOR)
+    _stand_on_table(low, high, hole_in_base, table_height)
+
+    skew_rng, gripper_rng = tool_rng.spawn(2)
+    drawn_offset = _draw_peg_offset(task.tool, tool_rng)
+    peg_offset = np.array(options.peg_offset or drawn_offset, dtype=float)
+    skew = (
+        *_in_disc(task.tool.grip_angle, skew_rng),
+        task.tool.grip_angle * skew_rng.uniform(-1, 1),
+    )
+    gripper, peg_length = None, max(0.05, part.target_depth + 0.02)
+    if options.gripper:
+        gripper = draw_gripper(task, peg_offset, options.bare_length, gripper_rng)
+        peg_length = gripper.bare_length + GRIPPED_LENGTH
+    stiffness = tool_rng.uniform(*task.tool.stiffness)
+    scene = Scene(
+        task=task,
+        mounts=mounts,
+        hole_in_base=hole_in_base,
+        opening=opening,
+        hole_chamfer=part.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
+        hole_depth=float(-low[2]) if through else depth,
+        obstruction=options.obstruction,
+        block_bounds=(float(low[0]), float(low[1]), float(high[0]), float(high[1])),
+        block_height=float(-low[2]),
+        table_height=table_height,
+        peg_offset=peg_offset,
+        peg_skew=np.array(options.peg_skew or skew, dtype=float),
+        peg_chamfer=part.chamfer if options.chamfer is None else options.chamfer,
+        peg_length=peg_length,
+        gripper=gripper,
+        camera_in_flange=_draw_camera(mounts.camera, camera_rng) if mounts.camera else None,
+        stiffness=options.stiffness or stiffness,
+        turn_stiffness=tool_rng.uniform(400, 800),
+        friction=options.friction or friction,
+        look=options.look,
+        look_seed=look_seed,
+        decoy=decoy,
+        start_joints=arm_at or options.start_joints or (),
+    )
+    if scene.start_joints:
+        return scene
+    if options.start_tip:
+        return evolve(scene, start_joints=jog_to(scene, Pose(options.start_tip)))
+    return evolve(scene, start_joints=draw_start(scene, options.start_in_view, start_rng))
+
+
+def _in_disc(radius: float, rng: np.random.Generator) -> Array:
+    distance, angle = radius * math.sqrt(rng.random()), rng.uniform(0, math.tau)
+    return np.array((distance * math.cos(angle), distance * math.sin(angle)))
+
+
+def _draw_peg_offset(tool: Tool, rng: np.random.Generator) -> tuple[float, ...]:
+    """Draw within a ball, or within a cylinder if the tool states an axial error of its own."""
+    lateral, axial = _in_disc(tool.grip_error, rng), tool.grip_axial_error
+    if axial is None:
+        axial = math.sqrt(tool.grip_error**2 - lateral @ lateral)
+    return (*lateral, axial * rng.uniform(-1, 1))
+
+
+def _draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator) -> Pose:
+    """Return the true hole frame in the believed one."""
+    bound = task.hole.uncertainty
+    offset = (*_in_disc(bound.lateral, rng), bound.height * rng.uniform(-1, 1))
+    yaw, tilt = bound.yaw * rng.uniform(-1, 1), _in_disc(bound.tilt, rng)
+    tilted = rotation_from_vector(np.array((*(options.hole_tilt or tilt), 0.0)))
+    turned = Pose.from_rpy((0, 0, 0), (0, 0, yaw if options.hole_yaw is None else options.hole_yaw))
+    return Pose(options.hole_offset or offset, tilted) @ turned
+
+
+def _true_opening(task: Task, options: WorldOptions) -> Outline:
+    if options.clearance is None:
+        return task.part.opening
+    peg, gap = task.part.outline, options.clearance / 2
+    left = shapely.Polygon(peg.points).buffer(gap, join_style="mitre", mitre_limit=1e3)
+    if left.is_empty or left.geom_type != "Polygon":
+        raise InputError(
+            f"world.clearance_mm: {1e3 * options.clearance:g} closes part of the hole; "
+            "raise it, or set world.hole_depth_mm to 0 for no hole at all"
+        )
+    return peg.grown(gap)
+
+
+def _draw_decoy(task: Task, hole: Pose, opening: Outline, rng: np.random.Generator) -> Outline:
+    """Return a copy of the opening that no peg within the stated uncertainty can overlap."""
+    believed = hole.inverse().apply(task.hole.pose_in_base.position)[:2]
+    lateral = max(task.hole.uncertainty.lateral, math.hypot(*believed))
+    distance = lateral + 2 * opening.radius + rng.uniform(0.003, 0.015)
+    angle = rng.uniform(0, math.tau)
+    center = believed + distance * np.array((math.cos(angle), math.sin(angle)))
+    return Outline(opening.points + center, is_round=opening.is_round)
+
+
+def _stand_on_table(low: Array, high: Array, hole: Pose, table_height: float) -> None:
+    """Move the block's lowest face, in place, until all of it is at or under the table's top."""
+    up = hole.rotation[2]
+    axis = int(np.argmax((abs(up[0]), abs(up[1]), up[2])))
+    if max(abs(up[0]), abs(up[1]), up[2]) < 0.5:
+        return  # The hole opens downward, so its block hangs from something else.
+    side = low if up[axis] > 0 else high
+    corners = np.array(list(itertools.product(*zip(low, high, strict=True))))
+    gap = hole.apply(corners[corners[:, axis] == side[axis]])[:, 2].max() - table_height
+    if gap > 0 or axis == 2:
+        side[axis] -= gap / up[axis]
+
+
+def _draw_camera(mount: CameraMount, rng: np.random.Generator) -> Pose:
+    shift = mount.position_error * rng.uniform(-1, 1, 3)
+    turn = rotation_from_vector(mount.angle_error * rng.uniform(-1, 1, 3))
+    return Pose(mount.pose_in_flange.position + shift, mount.pose_in_flange.rotation @ turn)
