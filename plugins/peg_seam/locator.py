@@ -32,7 +32,7 @@ class SeamLocator(Locator):
         self.rate_hz = self._options.rate
 
     def reset(self, task: Task, mount: CameraMount) -> None:
-        self._tracker = Tracker(Rig(task, mount, self._marker, self._options.chamfer))
+        self._tracker = Tracker(Rig(task, mount, self._marker))
 
     def update(self, frame: Frame, flange_in_base: Trajectory) -> Estimate | Unseen:
         if self._tracker is None:

@@ -16,9 +16,6 @@ class SeamOptions:
         None, help="A file from `peg-skill train seam`; left out, the shipped weights."
     )
     rate: float = setting(15.0, unit="hz", between=(1, 90), help="The most frames a second to use.")
-    chamfer: float = setting(
-        0.0, unit="mm", between=(0, 10), help="How much a chamfer widens the opening, on each side."
-    )
     timing_error: float = setting(
         0.015,
         unit="ms",

@@ -26,9 +26,9 @@ VELOCITY_SPAN_S = 0.024
 class Rig:
     """What stays the same through one insertion."""
 
-    def __init__(self, task: Task, mount: CameraMount, marker: Marker, chamfer: float) -> None:
+    def __init__(self, task: Task, mount: CameraMount, marker: Marker) -> None:
         self.task, self.mount, self.marker = task, mount, marker
-        self.rim = outline_sites(task.part.opening.grown(chamfer))
+        self.rim = outline_sites(task.part.opening.grown(task.part.hole_chamfer))
         self.peg = Prism(task.part)
         self.tip_in_camera = mount.pose_in_flange.inverse() @ task.tool.tip_in_flange
 

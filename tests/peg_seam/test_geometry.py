@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 from peg_sdk import CameraMount, Estimate, Intrinsics, Part, Pose
 from peg_seam.fit import UNKNOWNS, _Stack
-from peg_seam.locator import SeamLocator
-from peg_seam.options import SeamOptions
 from peg_seam.sites import Prism
 from tests.peg_seam.drawn import L_SHAPE, LENS, MOUNT, SQUARE, Approach, make_task
 
@@ -86,9 +84,9 @@ def test_a_round_part_keeps_the_believed_yaw(exact_locator):
 
 
 def test_a_stated_chamfer_costs_nothing(exact_locator):
-    approach = Approach()
+    approach = Approach(make_task(evolve(SQUARE, hole_chamfer=0.001)))
     approach.openings = [SQUARE.opening.grown(0.001).points]
-    assert_located(approach, SeamLocator(SeamOptions(chamfer=0.001)))
+    assert_located(approach, exact_locator)
 
 
 @pytest.mark.parametrize("chamfer", [1.5e-4, 3e-4, 6e-4])
