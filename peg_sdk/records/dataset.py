@@ -9,9 +9,9 @@ from typing import Any
 from peg_sdk.errors import InputError
 from peg_sdk.files import PARTIAL_SUFFIX, write_whole
 from peg_sdk.records.sample import Sample
-from peg_sdk.records.shard import read_sample
+from peg_sdk.records.shard import is_whole, read_sample
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "dataset.json"
 
 
@@ -85,7 +85,12 @@ class DatasetWriter:
             elif overwrite:
                 for shard in folder.glob("shard-*.safetensors"):
                     shard.unlink()
-            elif (found := _read_manifest(folder)) != json.loads(text):
+            elif (found := _read_manifest(folder))["format"] < FORMAT:
+                raise InputError(
+                    f"{folder} holds a dataset from an earlier release, which can be trained on "
+                    "but not added to; choose another folder, or pass --overwrite"
+                )
+            elif found != json.loads(text):
                 raise InputError(
                     f"{folder} holds a dataset of {found['frames']} frames made with other "
                     f"arguments (see its {MANIFEST}); repeat those to resume it, choose another "
@@ -98,12 +103,12 @@ class DatasetWriter:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
 
     def missing(self) -> dict[int, int]:
-        """Return how many samples belong in each shard that is not yet written, by its number."""
+        """Return how many samples belong in each shard that is absent or cut short, by its number."""
         starts = range(0, self._frames, self._frames_per_shard)
         return {
             number: min(self._frames_per_shard, self._frames - start)
             for number, start in enumerate(starts)
-            if not _shard_path(self._folder, number).exists()
+            if not is_whole(_shard_path(self._folder, number))
         }
 
     def write(self, number: int, shard: bytes) -> None:

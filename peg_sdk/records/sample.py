@@ -4,7 +4,7 @@ from typing import cast
 
 import cv2
 import numpy as np
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
@@ -39,7 +39,8 @@ class Sample:
         hole_in_camera: Label: the actual hole frame in the actual optical frame.
         tip_in_camera: Label: the actual peg's tip frame there.
         peg_px: Label: the visible part of the peg, as polygons in pixels of the full-size image.
-        opening_px: Label: the same for the opening. Empty if none is in view.
+        opening_px: Label: the same for the opening, chamfer included. Empty if none is in view.
+        throat_px: Label: the part of that within the chamfer's lower edge; by default all of it.
     """
 
     jpeg: bytes = field(repr=False)
@@ -56,6 +57,7 @@ class Sample:
     tip_in_camera: Pose
     peg_px: BaseGeometry
     opening_px: BaseGeometry
+    throat_px: BaseGeometry = Factory(lambda sample: sample.opening_px, takes_self=True)
 
     def image(self, *, half: bool = False) -> Image:
         """Decode the image, red in channel 0. At `half` size that is about twice as quick."""

@@ -16,7 +16,8 @@ from peg_sdk.records.sample import Sample
 
 _VECTORS = ("position", "velocity", "goal", "action", "true_goal")
 _POSES = ("hole_in_camera", "tip_in_camera")
-_BLOBS_PER_SAMPLE = 4
+_REGIONS = ("peg_px", "opening_px", "throat_px")
+"""Format 1 has the first two."""
 
 
 def pack_shard(samples: Sequence[Sample]) -> bytes:
@@ -24,7 +25,11 @@ def pack_shard(samples: Sequence[Sample]) -> bytes:
     blobs = [
         blob
         for sample in samples
-        for blob in (sample.jpeg, sample.peg_px.wkb, sample.opening_px.wkb, sample.shape.encode())
+        for blob in (
+            sample.jpeg,
+            *(getattr(sample, name).wkb for name in _REGIONS),
+            sample.shape.encode(),
+        )
     ]
     arrays = {
         name: np.array([getattr(sample, name) for sample in samples])
@@ -39,6 +44,15 @@ def pack_shard(samples: Sequence[Sample]) -> bytes:
     return safetensors.numpy.save(arrays)
 
 
+def is_whole(path: Path) -> bool:
+    """Return whether a shard is there, and as long as its header says."""
+    try:
+        with safetensors.safe_open(path, "numpy"):
+            return True
+    except (safetensors.SafetensorError, OSError):
+        return False
+
+
 def read_sample(path: Path, row: int) -> Sample:
     """Read one sample and nothing else of the file.
 
@@ -47,8 +61,9 @@ def read_sample(path: Path, row: int) -> Sample:
     """
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            first = _BLOBS_PER_SAMPLE * row
-            offsets = file.get_slice("offsets")[first : first + _BLOBS_PER_SAMPLE + 1].tolist()
+            (bounds,), (rows,) = (file.get_slice(n).get_shape() for n in ("offsets", "has_hole"))
+            blobs = (bounds - 1) // rows
+            offsets = file.get_slice("offsets")[blobs * row : blobs * (row + 1) + 1].tolist()
             stored = file.get_slice("bytes")[offsets[0] : offsets[-1]]
             values = {
                 name: file.get_slice(name)[row : row + 1][0]
@@ -58,17 +73,16 @@ def read_sample(path: Path, row: int) -> Sample:
         raise InputError(
             f"{path} is damaged ({error}); delete it and run the same `peg-skill collect` again"
         ) from None
-    jpeg, peg, opening, shape = map(bytes, np.split(stored, np.subtract(offsets[1:-1], offsets[0])))
+    jpeg, *regions, shape = map(bytes, np.split(stored, np.subtract(offsets[1:-1], offsets[0])))
     width, height, fx, fy, cx, cy, *distortion = values["intrinsics"].tolist()
     fields: dict[str, Any] = {name: values[name] for name in _VECTORS}
     fields |= {name: Pose(values[name][:, 3], values[name][:, :3]) for name in _POSES}
+    fields |= dict(zip(_REGIONS, map(shapely.from_wkb, regions), strict=False))
     return Sample(
         jpeg=jpeg,
         intrinsics=Intrinsics(int(width), int(height), fx, fy, cx, cy, tuple(distortion)),
         next_offset=int(values["next_offset"]),
         shape=shape.decode(),
         has_hole=bool(values["has_hole"]),
-        peg_px=shapely.from_wkb(peg),
-        opening_px=shapely.from_wkb(opening),
         **fields,
     )

@@ -1,5 +1,6 @@
 import json
 import pickle
+import shutil
 from pathlib import Path
 
 import cv2
@@ -13,7 +14,7 @@ from peg_sdk import InputError, Intrinsics, Pose
 from peg_sdk.records import Dataset, DatasetWriter, Sample, encode_image, pack_shard
 from peg_sdk.records.coverage import coverage
 
-STORED = Path(__file__).parent / "dataset-v1"
+STORED = Path(__file__).parent
 INTRINSICS = Intrinsics(32, 24, 20.0, 21.0, 16.2, 11.9, (0.1, 0.0, 0.0, 0.0, 0.2))
 
 
@@ -33,6 +34,7 @@ def numbered(number, last=False):
         tip_in_camera=Pose((0, 0, 0.09)),
         peg_px=shapely.box(4, 2.5, 10.25, 8.5),
         opening_px=shapely.Polygon() if last else shapely.box(12, 12, 20, 20),
+        throat_px=shapely.Polygon() if last else shapely.box(13, 13, 19, 20),
     )
 
 
@@ -43,10 +45,10 @@ def fill(folder, shards=None, **options):
         writer.write(shard, pack_shard(samples))
 
 
-@pytest.mark.parametrize("stored", [False, True], ids=["fresh", "format 1"])
-def test_every_field_comes_back(tmp_path, stored):
+@pytest.mark.parametrize(("stored", "throat"), [(None, 42), ("dataset-v1", 64), ("dataset-v2", 42)])
+def test_every_field_comes_back(tmp_path, stored, throat):
     fill(tmp_path)
-    dataset = pickle.loads(pickle.dumps(Dataset(STORED if stored else tmp_path)))
+    dataset = pickle.loads(pickle.dumps(Dataset(STORED / stored if stored else tmp_path)))
     assert [sample.position[0] for sample in dataset] == [0, 1, 2, 3, 4]
     sample = dataset[3]
     assert (sample.intrinsics, sample.shape, sample.has_hole) == (INTRINSICS, "square", True)
@@ -56,6 +58,7 @@ def test_every_field_comes_back(tmp_path, stored):
     assert sample.image(half=True).shape == (12, 16, 3)
     assert np.allclose(sample.image(half=True), (200, 30, 0), atol=2)
     assert sample.masks().sum(axis=(1, 2)) == pytest.approx((37.5, 64))
+    assert sample.throat_px.area == throat
     assert not dataset[-1].masks()[1].any()
 
 
@@ -95,17 +98,28 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "dataset.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
+    (tmp_path / "dataset.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match=r"format 99.*upgrade"):
         Dataset(tmp_path)
 
 
-def test_a_truncated_shard_is_named(tmp_path):
+def test_an_earlier_format_is_not_added_to(tmp_path):
+    shutil.copytree(STORED / "dataset-v1", tmp_path, dirs_exist_ok=True)
+    with pytest.raises(InputError, match="earlier release"):
+        fill(tmp_path)
+    assert len(list(Dataset(tmp_path))) == 5
+
+
+@pytest.mark.parametrize("kept", [0, 5, 200, -10])
+def test_a_truncated_shard_is_named_and_written_again(tmp_path, kept):
     fill(tmp_path)
     shard = tmp_path / "shard-000001.safetensors"
-    shard.write_bytes(shard.read_bytes()[:-10])
+    whole = shard.read_bytes()
+    shard.write_bytes(whole[:kept])
     with pytest.raises(InputError, match=r"shard-000001\.safetensors is damaged"):
         Dataset(tmp_path)[4]
+    fill(tmp_path)
+    assert shard.read_bytes() == whole
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
