@@ -103,7 +103,7 @@ class DatasetWriter:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
 
     def missing(self) -> dict[int, int]:
-        """Return how many samples belong in each shard that is absent or cut short, by its number."""
+        """Return how many samples belong in each absent or truncated shard, by its number."""
         starts = range(0, self._frames, self._frames_per_shard)
         return {
             number: min(self._frames_per_shard, self._frames - start)
