@@ -2,16 +2,20 @@
 
 import contextlib
 import math
-import re
 import threading
 import time
 from collections.abc import Callable
 
-from peg_elite.protocol import ESTOP_ALARM, POWER_ON, ArmError, Mode, State, joint_gap, radians
-from peg_elite.rpc import CommandPort, UnknownMethodError
+from peg_elite.alarms import ESTOP_ALARMS, is_power_on_only, parse_history
+from peg_elite.protocol import POWER_ON, ArmError, Mode, State, joint_gap, radians
+from peg_elite.rpc import CommandPort, RefusedError, UnknownMethodError
 
 POWER_WAIT_S, BRAKE_WAIT_S, STEP_WAIT_S = 30.0, 10.0, 3.0
 STOP_WAIT_S, STOP_REPLY_S = 1.0, 0.5
+SERVO_SETTLE_S = 1.0
+"""The drives test their brakes after servo-on, and the maker's examples wait this long."""
+RETRY_S = 0.2
+"""Between tries of a step that closed brakes refuse; the maker's client retries at this pace."""
 _POLL_S = 0.02
 _STILL = math.radians(0.002)
 
@@ -39,13 +43,9 @@ class PowerUp:
         self._cancelled = cancelled
 
     def run(self) -> None:
-        """Power up. The only alarm cleared is the one that our own power-on raises."""
+        """Power up. The only alarm cleared is the normal one that our own power-on raises."""
         ask = self._port.ask
-        state, mode, powered = self._state(), Mode(ask("getRobotMode")), self._powered()
-        if state == State.ALARM:
-            self._refuse_alarm(ours=not powered)
-            state = State.STOPPED
-        require_ready(state, mode)
+        state = self._require_no_fault()
         if (override := ask("getSpeed")) < 100:
             raise ArmError(
                 f"the pendant's speed is {override:g} %, which may slow the stream and lengthen "
@@ -56,39 +56,71 @@ class PowerUp:
             self._wait(lambda: is_halted(self._port), "an earlier stream did not end")
         elif state == State.RUNNING:
             raise ArmError("it is running another job; stop that at the pendant")
-        if not powered:
-            self._order("set_robot_power_status", status=1)
-            self._wait(self._powered, "the power did not come on", POWER_WAIT_S)
-        if not ask("getServoStatus"):
-            self._enable_servos(just_powered=not powered)
+        alarms_before_power = None if self._powered() else self._power_on()
+        servos_were_off = not ask("getServoStatus")
+        if servos_were_off:
+            self._reset(alarms_before_power)
+            self._enable_servos()
+        self._wait(self._brakes_open, "the brakes did not release", BRAKE_WAIT_S)
+        if servos_were_off:
+            self._pause(SERVO_SETTLE_S)
+            self._require_no_fault()
         if not ask("get_servo_precise_position_status"):
             raise ArmError("its encoders are not in precise mode; calibrate them at the pendant")
 
-    def _enable_servos(self, just_powered: bool) -> None:
-        ask = self._port.ask
-        if (state := self._state()) == State.ALARM:
-            self._refuse_alarm(ours=just_powered)
-        else:
-            require_ready(state, Mode.REMOTE)
-        self._order("clearAlarm")  # It also releases the brakes.
+    def _power_on(self) -> list[str]:
+        """Turn the power on, and return the alarm history from before."""
+        history = self._alarm_history()
+        self._order("set_robot_power_status", status=1)
+        self._wait(self._powered, "the power did not come on", POWER_WAIT_S)
+        return history
+
+    def _reset(self, alarms_before_power: list[str] | None) -> None:
+        """Send `clearAlarm`, on which some controllers release the brakes."""
+        self._require_no_fault(alarms_before_power)
+        self._order("clearAlarm")
         self._wait(lambda: self._state() == State.STOPPED, "the power-on alarm did not clear")
-        self._wait(
-            lambda: all(ask("get_servo_brake_off_status")[:6]),
-            "the brakes did not release",
-            BRAKE_WAIT_S,
-        )
+
+    def _enable_servos(self) -> None:
+        ask = self._port.ask
         if not ask("getMotorStatus"):
-            self._order("syncMotorStatus")
+            self._order_despite_brakes("syncMotorStatus")
             self._wait(lambda: ask("getMotorStatus"), "the encoders did not synchronise")
-        self._order("set_servo_status", status=1)
+        self._order_despite_brakes("set_servo_status", status=1)
         self._wait(lambda: ask("getServoStatus"), "the servos did not come on")
 
-    def _refuse_alarm(self, ours: bool) -> None:
-        codes = re.findall(r"\[([^\]]+)\]", str(self._port.ask("getAlarmNum")))
-        # A released emergency stop shows only as an alarm with this code.
-        if ESTOP_ALARM in codes or not ours:
-            advice = _ADVICE[State.ESTOP if codes == [ESTOP_ALARM] else State.ALARM]
-            raise ArmError(f"{advice} (recent alarms: {', '.join(codes) or 'none listed'})")
+    def _order_despite_brakes(self, method: str, **params: int) -> None:
+        """Some controllers refuse until their brakes are open; others open them at servo-on."""
+
+        def is_accepted() -> bool:
+            self._require_no_fault()
+            brakes_were_open = self._brakes_open()
+            try:
+                self._order(method, **params)
+            except RefusedError:
+                if brakes_were_open:
+                    raise
+                self._pause(RETRY_S)
+                return False
+            return True
+
+        self._wait(is_accepted, "the brakes did not release", BRAKE_WAIT_S)
+
+    def _require_no_fault(self, alarms_before_power: list[str] | None = None) -> State:
+        """Return the state. Given the history from before power-on, let that step's alarm pass."""
+        state = self._state()
+        if state == State.ALARM:
+            history = self._alarm_history()
+            if alarms_before_power is None or not is_power_on_only(alarms_before_power, history):
+                only_estops = history and set(history) <= set(ESTOP_ALARMS)
+                advice = _ADVICE[State.ESTOP if only_estops else State.ALARM]
+                raise ArmError(f"{advice} (recent alarms: {', '.join(history) or 'none listed'})")
+            state = State.STOPPED
+        require_ready(state, Mode(self._port.ask("getRobotMode")))
+        return state
+
+    def _alarm_history(self) -> list[str]:
+        return parse_history(str(self._port.ask("getAlarmNum")))
 
     def _state(self) -> State:
         if self._port.ask("get_estop_status"):
@@ -103,6 +135,9 @@ class PowerUp:
         except UnknownMethodError:
             return True
 
+    def _brakes_open(self) -> bool:
+        return all(self._port.ask("get_servo_brake_off_status")[:6])
+
     def _order(self, method: str, **params: int) -> None:
         self._pause(0)
         self._port.order(method, None, **params)
@@ -110,6 +145,9 @@ class PowerUp:
     def _wait(self, done: Callable[[], object], failure: str, limit_s: float = STEP_WAIT_S) -> None:
         deadline = time.monotonic() + limit_s
         while not done():
+            # Seen now, a press cannot later be mistaken for an old entry of the history.
+            if self._port.ask("get_estop_status"):
+                raise ArmError(_ADVICE[State.ESTOP])
             if time.monotonic() > deadline:
                 raise ArmError(f"{failure} within {limit_s:g} s; see to it at the pendant")
             self._pause(_POLL_S)

@@ -9,7 +9,6 @@ from peg_sdk import DeviceError, Joints, OffsetWristKinematics
 
 UNKNOWN_METHOD = -32601
 REFUSED = -32693
-ESTOP_ALARM = "0-1030-45"
 POWER_ON = 2
 
 _JOINT_SPEEDS_DEG_S = {

@@ -4,6 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from peg_elite.alarms import POWER_ON_ALARM
 from peg_sdk import setting
 
 
@@ -21,8 +22,20 @@ class Switches:
     )
     lengths_reordered: bool = setting(False, help="getDH gives the lengths in another order.")
     cold: bool = setting(False, help="Begin with the power off and the brakes closed.")
+    standing_alarm: str | None = setting(None, help="The code of an alarm that is active at first.")
+    old_alarms: tuple[str, ...] = setting((), help="Codes of cleared alarms, oldest first.")
+    power_on_alarms: tuple[str, ...] = setting(
+        (POWER_ON_ALARM,), help="The codes that turning the power on raises."
+    )
+    newest_alarm: Literal["first", "last"] = setting("first", help="Its place in getAlarmNum.")
+    brakes_open_at: Literal["clear_alarm", "servo_on"] = setting(
+        "clear_alarm", help="Which call releases the brakes."
+    )
     brake_release: float = setting(
-        0.0, unit="ms", between=(0, 60000), help="From clearAlarm until the brakes are open."
+        0.0, unit="ms", between=(0, 60000), help="From that call until the brakes are open."
+    )
+    brake_test: float = setting(
+        0.0, unit="ms", between=(0, 5000), help="After servos and brakes are ready, refuse motion."
     )
     precise: bool = setting(True, help="Whether the encoders have been calibrated.")
     speed_override: float = setting(100.0, between=(0.05, 100), help="The pendant's, in percent.")

@@ -5,15 +5,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from peg_elite.alarms import ESTOP_ALARMS, HISTORY_LENGTH
 from peg_elite.emulator.faults import Fault
 from peg_elite.emulator.ideal_arm import HOME
 from peg_elite.emulator.motion import JointMove, PointQueue, blend
-from peg_elite.protocol import ESTOP_ALARM, Mode, State, calibrated_kinematics
+from peg_elite.protocol import Mode, State, calibrated_kinematics
 from peg_elite.switches import Switches
 from peg_sdk import Arm, OffsetWristKinematics, PegError
 
-# Real codes for these are not published.
-POWER_ON_ALARM, QUEUE_ALARM, OTHER_ALARM = "0-0000-1", "0-0000-2", "0-0000-3"
+QUEUE_FULL_ALARM = "2-2002-104"
+QUEUE_EMPTY_ALARM, OTHER_ALARM = "0-0000-2", "0-0000-3"  # Ours: no source has codes for these.
 
 
 class Controller:
@@ -40,19 +41,32 @@ class Controller:
 
         self.mode = Mode.REMOTE
         self.powered = self.synchronised = self.servos_on = not switches.cold
-        self.brakes_open_s = math.inf if switches.cold else now_s
+        self.brakes_open_s = math.inf if switches.cold else -math.inf
         self.estop = self.collision = self.alarm = self.ignores_stop = False
-        self.alarm_codes: deque[str] = deque(maxlen=5)
+        self.alarm_codes: deque[str] = deque(switches.old_alarms, maxlen=HISTORY_LENGTH)
         self.motion: PointQueue | JointMove | None = None
         self.replies_to_points = True
         self._running_s = now_s
         self.queue_depths: deque[int] = deque(maxlen=1_000_000)
         self.underruns = 0
+        self.servos_on_s = -math.inf
+        if switches.standing_alarm:
+            self.raise_alarm(switches.standing_alarm)
 
     @property
     def brakes_open(self) -> bool:
         """Whether all six are released."""
         return self.now_s >= self.brakes_open_s
+
+    @property
+    def can_move(self) -> bool:
+        """Whether the servos are on, and the brakes open and tested."""
+        tested_s = max(self.brakes_open_s, self.servos_on_s) + self.switches.brake_test
+        return self.servos_on and self.now_s >= tested_s
+
+    def release_brakes(self) -> None:
+        """Begin to open them."""
+        self.brakes_open_s = min(self.brakes_open_s, self.now_s + self.switches.brake_release)
 
     @property
     def state(self) -> State:
@@ -78,14 +92,14 @@ class Controller:
         """Halt and close the brakes."""
         self.disable()
         self.alarm, self.brakes_open_s = True, math.inf
-        self.alarm_codes.appendleft(code)
+        self.alarm_codes.append(code)
 
     def suffer(self, fault: Fault) -> None:
         """Take on a fault of the arm, as opposed to one of the link."""
         match fault:
             case Fault.ESTOP | Fault.ESTOP_RELEASED:
                 self.estop, self.synchronised = fault == Fault.ESTOP, False
-                self.raise_alarm(ESTOP_ALARM)
+                self.raise_alarm(ESTOP_ALARMS[0])
             case Fault.ALARM:
                 self.raise_alarm(OTHER_ALARM)
             case Fault.COLLISION:
@@ -160,4 +174,4 @@ class Controller:
                 self.queue_depths.append(max(len(motion.points) + with_arm, 0))
                 self.underruns += was_dry
             if motion.dry and self.switches.empty_queue == "alarm":
-                self.raise_alarm(QUEUE_ALARM)
+                self.raise_alarm(QUEUE_EMPTY_ALARM)

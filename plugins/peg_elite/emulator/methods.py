@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from peg_elite.emulator.controller import POWER_ON_ALARM, QUEUE_ALARM, Controller
+from peg_elite.alarms import HISTORY_LENGTH
+from peg_elite.emulator.controller import QUEUE_FULL_ALARM, Controller
 from peg_elite.emulator.motion import JointMove, PointQueue
 from peg_elite.protocol import POWER_ON, Mode, State, degrees, firmware_number, radians
 from peg_sdk import Joints, Pose
@@ -80,7 +81,10 @@ class Methods:
         return True
 
     def _alarms(self, _: Params) -> str:
-        codes = [*self._controller.alarm_codes, *[""] * 5][:5]
+        codes = list(self._controller.alarm_codes)
+        if self._switches.newest_alarm == "first":
+            codes.reverse()
+        codes += [""] * (HISTORY_LENGTH - len(codes))
         return ",".join(f"[{code}]" for code in codes)
 
     def _length(self, params: Params) -> float:
@@ -101,21 +105,27 @@ class Methods:
         controller, wanted = self._controller, bool(_within(params["status"], 0, 1))
         if wanted != controller.powered:
             controller.powered, controller.synchronised = wanted, False
-            controller.raise_alarm(POWER_ON_ALARM)
+            controller.disable()
+            for code in self._switches.power_on_alarms:
+                controller.raise_alarm(code)
 
     def _clear_alarm(self, _: Params) -> None:
         controller = self._controller
         _require(controller.powered, "power")
         _require(not controller.estop and not controller.collision, "no e-stop or collision")
         controller.alarm = False
-        opens_s = controller.now_s + self._switches.brake_release
-        controller.brakes_open_s = min(controller.brakes_open_s, opens_s)
+        if self._switches.brakes_open_at == "clear_alarm":
+            controller.release_brakes()
+
+    def _require_brakes_out_of_the_way(self) -> None:
+        open_later = self._switches.brakes_open_at == "servo_on"
+        _require(open_later or self._controller.brakes_open, "released brakes")
 
     def _reset_collision(self, _: Params) -> None:
         self._controller.collision = False
 
     def _synchronise(self, _: Params) -> None:
-        _require(self._controller.brakes_open, "released brakes")
+        self._require_brakes_out_of_the_way()
         self._controller.synchronised = True
 
     def _set_servos(self, params: Params) -> None:
@@ -123,9 +133,11 @@ class Methods:
         if not _within(params["status"], 0, 1):
             controller.disable()
             return
-        _require(controller.synchronised and controller.brakes_open, "synchronised encoders")
+        self._require_brakes_out_of_the_way()
+        _require(controller.synchronised, "synchronised encoders")
         _require(controller.state in (State.STOPPED, State.RUNNING), "no alarm")
-        controller.servos_on = True
+        controller.servos_on, controller.servos_on_s = True, controller.now_s
+        controller.release_brakes()
 
     def _move(self, params: Params) -> None:
         controller = self._at_rest()
@@ -152,13 +164,13 @@ class Methods:
         if not isinstance(queue, PointQueue):
             raise UnmetError("needs an open stream")
         if len(queue.points) >= self._switches.queue_size:
-            controller.raise_alarm(QUEUE_ALARM)
+            controller.raise_alarm(QUEUE_FULL_ALARM)
             raise UnmetError("the queue is full")
         queue.put(self._joints(params), controller.now_s)
 
     def _at_rest(self) -> Controller:
         controller = self._controller
-        _require(controller.servos_on and controller.motion is None, "an idle arm with servos on")
+        _require(controller.can_move and controller.motion is None, "an idle arm with servos on")
         return controller
 
     def _joints(self, params: Params) -> Joints:
