@@ -54,6 +54,7 @@ def record(scene: Scene, path: list[Joints], rng: np.random.Generator) -> list[S
         before = max(index - 1, 0)
         after = index + 1 if index + 1 < len(path) else before
         hole_in_camera = (flange @ view.camera_in_flange).inverse() @ scene.hole_in_base
+        opening_px, throat_px = labeller.opening_and_throat_px(hole_in_camera)
         samples.append(
             Sample(
                 jpeg=encode_image(images[index]),
@@ -69,7 +70,8 @@ def record(scene: Scene, path: list[Joints], rng: np.random.Generator) -> list[S
                 hole_in_camera=hole_in_camera,
                 tip_in_camera=labeller.tip_in_camera,
                 peg_px=labeller.peg_px,
-                opening_px=labeller.opening_px(hole_in_camera),
+                opening_px=opening_px,
+                throat_px=throat_px,
             )
         )
     return samples

@@ -18,6 +18,7 @@ from peg_mujoco.vision.wardrobe import add_mesh, add_paint, add_shape, tiled, ya
 from peg_sdk import Array, Image, Pose
 
 PEG = "peg_surface"
+HOLE_CHAMFERS = "hole_chamfers"
 HOLE_WALLS = "hole_walls"
 HOLE_FLOOR = "hole_floor"
 DECOY_WALLS = "decoy_walls"
@@ -27,7 +28,7 @@ _GEOM = mujoco.mjtGeom
 
 
 def dress(spec: mujoco.MjSpec, scene: Scene) -> None:
-    """Add the peg, holder, block, table, lights and wrist camera, as `scene.look_seed` draws them.
+    """Add the peg, what holds it, the block, table, lights and wrist camera, as `scene.look_seed` draws them.
 
     `build_model` calls this last, and says what bodies the spec has.
     """
@@ -57,16 +58,22 @@ def holder_ends(scene: Scene) -> Array:
 
 def _add_tool(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Generator) -> None:
     add_paint(spec, "peg", color, draw_texture(0.5 * rng.random() ** 2, rng), rng.random() ** 2)
-    peg = meshes.prism(scene.task.part.outline.points, 0, scene.peg_length)
+    peg = meshes.peg(scene.task.part.outline.points, scene.peg_length, scene.peg_chamfer)
     add_mesh(spec, spec.body("peg"), PEG, tiled(peg, rng.uniform(0.03, 0.12), rng), "peg")
     add_paint(spec, "holder", draw_color(rng), gloss=rng.random())
-    add_shape(
-        spec.body("tool"),
-        type=_GEOM.mjGEOM_CYLINDER,
-        fromto=holder_ends(scene).ravel(),
-        size=(scene.holder_radius, 0, 0),
-        material="holder",
-    )
+    tool = spec.body("tool")
+    if scene.gripper is None:
+        holder: dict[str, Any] = {
+            "fromto": holder_ends(scene).ravel(),
+            "size": (scene.holder_radius, 0, 0),
+        }
+        add_shape(tool, type=_GEOM.mjGEOM_CYLINDER, material="holder", **holder)
+        return
+    add_paint(spec, "fingers", draw_color_beside(color, rng), gloss=rng.random())
+    for box, paint in zip(scene.gripper.boxes, ("fingers", "fingers", "holder"), strict=True):
+        pose = box.pose_in_flange
+        placed: dict[str, Any] = {"pos": pose.position, "xyaxes": pose.rotation.T[:2].ravel()}
+        add_shape(tool, type=_GEOM.mjGEOM_BOX, size=box.half_size, material=paint, **placed)
 
 
 def _add_block(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Generator) -> None:
@@ -75,27 +82,35 @@ def _add_block(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.G
     tile = rng.uniform(0.05, 0.2)
     holes = {HOLE_WALLS: scene.opening, DECOY_WALLS: scene.decoy} if depth > 0 else {}
     outlines = {name: hole.points for name, hole in holes.items() if hole is not None}
+    throats = shapely.MultiPolygon([shapely.Polygon(points) for points in outlines.values()])
+    chamfer = scene.hole_chamfer
+    mouths = throats.buffer(chamfer, join_style="mitre", mitre_limit=1e3)
     border = np.array(shapely.box(*scene.block_bounds).exterior.coords[:-1])
-    top = shapely.Polygon(border, list(outlines.values()))
+    top = shapely.Polygon(border) - mouths
     add_mesh(spec, block, "block_top", tiled(meshes.face(top, 0), tile, rng), "block")
     sides = meshes.walls(border, -scene.block_height, 0)
     add_mesh(spec, block, "block_sides", tiled(sides, tile, rng), "block")
     if not outlines:
         return
 
+    if chamfer:
+        # A chamfer has the block's own finish, or is freshly cut, or has gathered dirt.
+        add_paint(spec, "cut", np.minimum(color * rng.uniform(0.6, 1.2), 1), gloss=rng.random())
+        slopes = tiled(meshes.slope(mouths, throats, 0, -chamfer, up=True), tile, rng)
+        add_mesh(spec, block, HOLE_CHAMFERS, slopes, "block" if rng.random() < 0.5 else "cut")
+
     # OpenGL does not dim the light that reaches into a hole, so that is painted on.
     at_rim = rng.uniform(0.45, 0.95)
     at_floor = at_rim * rng.uniform(0.3, 0.9)
     add_paint(spec, "hole", color * at_rim, _fading(at_floor / at_rim))
     for name, points in outlines.items():
-        inside = meshes.walls(points[::-1], -depth, 0)
+        inside = meshes.walls(points[::-1], -max(depth, 2 * chamfer), -chamfer)
         inside = inside._replace(flat=0.1 - 0.8 * inside.corners[:, (2, 2)] / depth)
         add_mesh(spec, block, name, inside, "hole")
     if depth < scene.block_height:
         floor_color = draw_color(rng) if scene.obstruction else color
         add_paint(spec, "floor", floor_color * at_floor * rng.uniform(0.5, 1.0))
-        floors = shapely.MultiPolygon([shapely.Polygon(points) for points in outlines.values()])
-        floor = meshes.face(floors.buffer(0.001, join_style="bevel"), -depth)
+        floor = meshes.face(mouths.buffer(0.001, join_style="bevel"), -depth)
         add_mesh(spec, block, HOLE_FLOOR, floor, "floor")
 
 

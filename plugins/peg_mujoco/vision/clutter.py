@@ -33,10 +33,10 @@ def add_workshop_clutter(
         across = half_height if kind == _GEOM.mjGEOM_CYLINDER else rng.uniform(0.006, 0.03)
         _put_on_table(table, scene, kind, (radius, across, half_height), rng)
 
-    swept = scene.opening.radius + 2 * scene.task.hole.uncertainty.lateral
+    swept = scene.opening.grown(scene.hole_chamfer).radius + 2 * scene.task.hole.uncertainty.lateral
     taken: BaseGeometry = shapely.Point(0, 0).buffer(swept)
     if scene.decoy is not None:
-        taken |= shapely.Polygon(scene.decoy.points)
+        taken |= shapely.Polygon(scene.decoy.grown(scene.hole_chamfer).points)
     free = shapely.box(*scene.block_bounds) - taken
     for x, y in rng.uniform(scene.block_bounds[:2], scene.block_bounds[2:], (10, 2)):
         radius, is_bolt = rng.uniform(0.003, 0.007), rng.random() < 0.6

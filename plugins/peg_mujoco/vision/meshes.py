@@ -1,10 +1,11 @@
-"""Triangles for flat faces and for the walls that rise from an outline."""
+"""Triangles for flat faces, and for the walls and chamfers that follow an outline."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from peg_sdk import Array
 
@@ -64,7 +65,26 @@ def walls(points: Array, low: float, high: float) -> Mesh:
     )
 
 
-def prism(points: Array, low: float, high: float) -> Mesh:
-    """Return a closed solid over an anticlockwise outline."""
-    region = shapely.Polygon(points)
-    return join(walls(points, low, high), face(region, high), face(region, low, up=False))
+def slope(outer: BaseGeometry, inner: BaseGeometry, high: float, low: float, *, up: bool) -> Mesh:
+    """Join a polygon's border at z = `high` to that of one within it at z = `low`."""
+    flat = face(outer - inner, 0, up=up).flat
+    is_inner = shapely.dwithin(inner, shapely.points(flat), 1e-9)
+    corners = np.column_stack((flat, np.where(is_inner, low, high)))
+    normals = np.cross(corners[1::3] - corners[::3], corners[2::3] - corners[::3])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    return Mesh(corners, np.repeat(normals, 3, axis=0), flat)
+
+
+def chamfered_end(points: Array, chamfer: float) -> Mesh:
+    """Close an outline at z = `chamfer` from below, with a 45° slope down to a face at z = 0."""
+    whole = shapely.Polygon(points)
+    if not chamfer:
+        return face(whole, 0, up=False)
+    end = whole.buffer(-chamfer, join_style="mitre", mitre_limit=1e3)
+    return join(slope(whole, end, chamfer, 0, up=False), face(end, 0, up=False))
+
+
+def peg(points: Array, length: float, chamfer: float) -> Mesh:
+    """Return a closed solid that stands on an anticlockwise outline."""
+    back = face(shapely.Polygon(points), length)
+    return join(walls(points, chamfer, length), back, chamfered_end(points, chamfer))

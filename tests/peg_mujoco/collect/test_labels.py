@@ -7,10 +7,11 @@ from peg_mujoco.collect.explore import explore
 from peg_mujoco.collect.scenes import Source
 from peg_mujoco.collect.shard import record
 from peg_mujoco.model import build_model
-from peg_mujoco.vision.appearance import HOLE_FLOOR, HOLE_WALLS, PEG, dress
+from peg_mujoco.vision.appearance import HOLE_CHAMFERS, HOLE_FLOOR, HOLE_WALLS, PEG, dress
 from peg_mujoco.vision.backend import current_context
 from peg_mujoco.vision.lens import CAMERA, WRIST_GROUPS
 from peg_sdk import load_cell
+from peg_sdk.records.coverage import coverage
 from tests.peg_mujoco.vision.scenes import L_SHAPE, needs_opengl, qpos_of
 
 pytestmark = needs_opengl
@@ -40,9 +41,9 @@ def segment(model, joints):
 
 @pytest.mark.parametrize("varied", [True, False], ids=["drawn parts and mounts", "a concave part"])
 def test_masks_match_a_segmentation_and_nothing_is_touched(varied):
-    cell = load_cell("blind", [L_SHAPE])
+    cell = load_cell("blind", [L_SHAPE, "part.chamfer_mm=1.5", "part.hole_chamfer_mm=1"])
     source = Source(task=cell.task, mounts=cell.mounts, varied=varied)
-    frames_with_opening = 0
+    frames_with_opening = frames_with_chamfer = frames_with_fingers = 0
     for number in range(12 if varied else 5):
         rng = np.random.default_rng(number)
         scene = source.draw(number, rng)
@@ -50,15 +51,19 @@ def test_masks_match_a_segmentation_and_nothing_is_touched(varied):
         for joints, sample in zip(path, record(scene, path, rng), strict=True):
             geoms, data = segment(model, joints)
             assert data.ncon == 0
-            # OpenGL gives the round holder 20 sides, which is up to a pixel off.
-            holder = model.geom_matid[geoms] == model.material("holder").id
-            by_holder = cv2.dilate(holder.astype(np.uint8), np.ones((5, 5))) > 0
-            names = ([PEG], [HOLE_WALLS, HOLE_FLOOR])
-            for mask, parts in zip(sample.masks(), names, strict=True):
+            # OpenGL gives the round holder 20 sides, and a peg that is askew sinks into a finger.
+            holder = model.geom_bodyid[geoms] == model.body("tool").id
+            by_holder = cv2.dilate(holder.astype(np.uint8), np.ones((9, 9))) > 0
+            by_holder &= ~holder | (cv2.erode(holder.astype(np.uint8), np.ones((9, 9))) == 0)
+            inside = [HOLE_WALLS, HOLE_FLOOR]
+            masks = (*sample.masks(), coverage(sample.throat_px, (640, 480)))
+            for mask, parts in zip(masks, ([PEG], [HOLE_CHAMFERS, *inside], inside), strict=True):
                 ids = [mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, name) for name in parts]
                 # A pixel's centre may be in or out unless the pixel is well over half covered.
                 wrong = np.abs(np.isin(geoms, ids) - mask) > 0.65
                 assert wrong[~by_holder].sum() <= 3
 
             frames_with_opening += not sample.opening_px.is_empty
-    assert frames_with_opening >= 5
+            frames_with_chamfer += sample.opening_px.area > sample.throat_px.area + 20
+            frames_with_fingers += scene.gripper is not None
+    assert min(frames_with_opening, frames_with_chamfer + 2, frames_with_fingers + 2) >= 5
