@@ -9,7 +9,7 @@ from peg_elite.identity import Identity, identify
 from peg_elite.monitor import Monitor
 from peg_elite.options import EliteOptions
 from peg_elite.power import PowerUp, halt, require_ready
-from peg_elite.protocol import ArmError, radians
+from peg_elite.protocol import FRAME_PERIOD_S, ArmError, radians
 from peg_elite.rpc import CommandPort
 from peg_elite.stream import Stream
 from peg_sdk import (
@@ -107,8 +107,7 @@ class EliteArm(Arm):
 
     def start(self) -> None:
         port, monitor, identity = self._require_open()
-        timing, options = self.timing, self._options
-        lookahead_s = options.lookahead or 0.0
+        timing = self.timing
         with self._lifecycle:
             self.stop()
             self._stopped.clear()
@@ -119,20 +118,14 @@ class EliteArm(Arm):
                 raise ArmError("it was stopped while powering up")
             self._target = radians(port.ask("get_joint_pos"))
             self._may_move = True
-            port.order(
-                "transparent_transmission_init",
-                t=round(1e3 * options.period),
-                lookahead=round(1e3 * lookahead_s),
-                smoothness=options.smoothness,
-            )
             self._stream = Stream(
                 port,
                 monitor,
                 self._clock,
+                options=self._options,
+                timing=timing,
                 first=self._target,
                 joint_count=identity.joint_count,
-                lookahead_s=lookahead_s,
-                timing=timing,
             )
 
     def command(self, flange_in_base: Pose) -> None:
@@ -173,7 +166,7 @@ class EliteArm(Arm):
     def _await_ready_frame(self, monitor: Monitor) -> None:
         """Let frames from before the power-up pass, as they may show its alarm."""
         began_s = self._clock.now()
-        while monitor.newest()[0] < began_s + 0.008:
+        while monitor.newest()[0] < began_s + FRAME_PERIOD_S:
             if self._clock.now() > began_s + _FRESH_FRAME_WAIT_S:
                 raise ArmError("its state frames have stopped; check the cable")
             self._clock.sleep_until(self._clock.now() + 0.002)

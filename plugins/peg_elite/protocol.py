@@ -10,6 +10,7 @@ from peg_sdk import DeviceError, Joints, OffsetWristKinematics
 UNKNOWN_METHOD = -32601
 REFUSED = -32693
 POWER_ON = 2
+FRAME_PERIOD_S = 0.008
 
 _JOINT_SPEEDS_DEG_S = {
     3: (190, 190, 190, 260, 260, 260),
@@ -63,6 +64,11 @@ def degrees(joints: Joints, count: int) -> list[float]:
 def joint_gap(first: Joints, second: Joints) -> float:
     """Return the largest difference of any joint."""
     return max(abs(a - b) for a, b in zip(first, second, strict=True))
+
+
+def blend(start: Joints, goal: Joints, fraction: float) -> Joints:
+    """Return the joints that lie `fraction` of the way to `goal`."""
+    return tuple(a + fraction * (b - a) for a, b in zip(start, goal, strict=True))
 
 
 def calibrated_kinematics(lengths: Sequence[float], subtype: int) -> OffsetWristKinematics:

@@ -55,6 +55,7 @@ class Switches:
         0.0, unit="ms", between=(0, 5000), help="From accepting a motion until state 3 shows."
     )
 
+    frame_period: float = setting(0.008, unit="ms", between=(2, 100), help="Between state frames.")
     frame_size: Literal[365, 607, 1024] = setting(1024, help="Of a state frame, in bytes.")
     servo_ready_means: Literal["servos", "brakes"] = setting(
         "servos", help="What a frame's servoReady field reports."
@@ -66,6 +67,12 @@ class Switches:
     )
     extra_delay: float = setting(
         0.0, unit="ms", between=(0, 2000), help="Dead time beyond the lookahead."
+    )
+    queue_drift: float = setting(
+        0.0, between=(-50, 100), help="How much longer than stated each point takes, in percent."
+    )
+    reopen_delay: float = setting(
+        0.0, unit="ms", between=(0, 5000), help="From clearing a stream until it shows as closed."
     )
     empty_queue: Literal["hold", "wait_again", "alarm"] = setting(
         "hold", help="Run dry: take the next point at once, after another lookahead, or never."

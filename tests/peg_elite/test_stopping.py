@@ -50,6 +50,15 @@ def test_a_stop_from_another_thread_drops_the_queue(make_rig, switches):
     assert no_point_follows_the_stop(rig)
 
 
+def test_a_stop_while_the_stream_is_being_renewed_opens_no_new_one(make_rig):
+    rig = make_rig(reopen_delay=0.4)
+    arm = rig.started()
+    eventually(lambda: "tt_clear_servo_joint_buf" in rig.emulator.requests)
+    arm.stop()
+    assert rig.emulator.requests.count("transparent_transmission_init") == 1
+    assert no_point_follows_the_stop(rig)
+
+
 def test_closing_stops_the_arm(rig):
     arm = rig.started()
     descend(arm, 30)

@@ -72,6 +72,19 @@ def test_the_queue_is_fed_until_the_first_command(make_rig, wait_from):
     assert rig.height() == pytest.approx(target.position[2], abs=1e-7)
 
 
+@pytest.mark.parametrize(
+    "switches", [{"frame_period": 0.00825}, {"reopen_delay": 0.3, "wait_from": "init"}], ids=str
+)
+def test_an_arm_held_still_builds_no_queue_and_then_follows(make_rig, switches):
+    rig = make_rig(queue_drift=20, empty_queue="alarm", **switches)
+    arm = rig.started()
+    descend(arm, 1, then_hold=190)
+    assert rig.emulator.requests.count("transparent_transmission_init") == 2
+    assert rig.emulator.queue_depths[-1] <= 38  # One stream would have 52 by now.
+    target = descend(arm, 3, then_hold=45)
+    assert rig.height() == pytest.approx(target.position[2], abs=1e-7)
+
+
 @pytest.mark.parametrize("empty_queue", ["hold", "wait_again", "alarm"])
 def test_a_stall_beyond_the_lookahead_ends_the_stream_and_its_backlog(make_rig, empty_queue):
     rig = make_rig(empty_queue=empty_queue)

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from peg_elite.alarms import ESTOP_ALARMS, HISTORY_LENGTH
 from peg_elite.emulator.faults import Fault
 from peg_elite.emulator.ideal_arm import HOME
-from peg_elite.emulator.motion import JointMove, PointQueue, blend
-from peg_elite.protocol import Mode, State, calibrated_kinematics
+from peg_elite.emulator.motion import JointMove, PointQueue
+from peg_elite.protocol import Mode, State, blend, calibrated_kinematics
 from peg_elite.switches import Switches
 from peg_sdk import Arm, OffsetWristKinematics, PegError
 

@@ -35,6 +35,7 @@ class Methods:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._switches = switches = controller.switches
+        self._closed_s = -math.inf
         self.queries: dict[str, Method] = {
             "getSoftVersion": lambda _: switches.firmware,
             "getRobotType": lambda _: 62,
@@ -67,7 +68,7 @@ class Methods:
             "stop": self._stop,
             "transparent_transmission_init": self._open_stream,
             "tt_put_servo_joint_to_buf": self._put,
-            "tt_clear_servo_joint_buf": self._stop,
+            "tt_clear_servo_joint_buf": self._clear_stream,
         }
         if firmware_number(switches.firmware) < (3, 12, 2):
             del self.queries["get_robot_power_status"], self.commands["set_robot_power_status"]
@@ -99,7 +100,8 @@ class Methods:
         return pose_on_wire(flange, params.get("unit_type", 1))
 
     def _streaming(self, _: Params) -> int:
-        return int(isinstance(self._controller.motion, PointQueue))
+        controller = self._controller
+        return int(isinstance(controller.motion, PointQueue) or controller.now_s < self._closed_s)
 
     def _set_power(self, params: Params) -> None:
         controller, wanted = self._controller, bool(_within(params["status"], 0, 1))
@@ -150,8 +152,14 @@ class Methods:
         if not self._controller.ignores_stop:
             self._controller.end_motion()
 
+    def _clear_stream(self, params: Params) -> None:
+        if isinstance(self._controller.motion, PointQueue):
+            self._closed_s = self._controller.now_s + self._switches.reopen_delay
+        self._stop(params)
+
     def _open_stream(self, params: Params) -> None:
         controller = self._at_rest()
+        _require(not self._streaming(params), "the last stream closed")
         period_s = _within(params["t"], 2, 100) / 1e3
         lookahead_s = _within(params["lookahead"], 10, 1000) / 1e3
         _within(params["smoothness"], 0, 1)

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from peg_elite.protocol import blend
 from peg_elite.switches import Switches
 from peg_sdk import Joints
 
@@ -18,7 +19,7 @@ class PointQueue:
         self.points: deque[Joints] = deque()
         self.dry = False
         slowing = 100 / switches.speed_override if switches.override_slows_stream else 1
-        self.period_s = period_s * slowing
+        self.period_s = period_s * slowing * (1 + switches.queue_drift / 100)
         self.lookahead_s = lookahead_s + switches.extra_delay
         self._waits_again = switches.empty_queue == "wait_again"
         self._next_s = now_s + self.lookahead_s if switches.wait_from == "init" else None
@@ -58,8 +59,3 @@ class JointMove:
         """Return the target at this time."""
         fraction = (now_s - self._start_s) / (self.end_s - self._start_s)
         return blend(self._start, self._goal, min(max(fraction, 0.0), 1.0))
-
-
-def blend(start: Joints, goal: Joints, fraction: float) -> Joints:
-    """Return the joints that lie `fraction` of the way to `goal`."""
-    return tuple(a + fraction * (b - a) for a, b in zip(start, goal, strict=True))

@@ -18,7 +18,6 @@ from peg_elite.protocol import REFUSED
 from peg_elite.switches import Switches
 from peg_sdk import Arm, Context, Emulator, InputError, StateError
 
-_FRAME_PERIOD_S = 0.008
 _LOOKAHEAD_MS = 200
 _PUT = "tt_put_servo_joint_to_buf"
 
@@ -150,6 +149,7 @@ class EliteEmulator(Emulator[Arm]):
 
     def _run(self) -> None:
         controller, period_s = self._controller, self.arm.timing.period_s
+        frame_period_s = self._switches.frame_period
         tick_s = frame_s = time.monotonic()
         while not self._closing:
             waiting = controller.can_wait(tick_s)
@@ -162,7 +162,7 @@ class EliteEmulator(Emulator[Arm]):
             if now_s >= frame_s:
                 controller.measure()
                 self._send_frame()
-                frame_s += ((now_s - frame_s) // _FRAME_PERIOD_S + 1) * _FRAME_PERIOD_S
+                frame_s += ((now_s - frame_s) // frame_period_s + 1) * frame_period_s
             while not self._jobs.empty():
                 job, done = self._jobs.get()
                 job()
