@@ -63,6 +63,28 @@ def test_the_tolerance_is_on_the_sum_over_the_axes():
     assert rewards.tolist() == [0, -1]
 
 
+@pytest.mark.parametrize("batch", [list, np.array, "stacked"])
+def test_the_goal_functions_repeat_the_steps_in_batches_and_follow_a_new_goal(batch):
+    steps = []
+    with make(near_start_share=0, max_steps=40) as environment:
+        for policy in (servo, lambda _: np.zeros(3)):
+            seen, is_over = environment.reset(seed=1)[0], False
+            while not is_over:
+                seen, *results, info = environment.step(policy(seen))
+                steps.append((seen["achieved_goal"], seen["desired_goal"], *results, info))
+                is_over = any(results[1:])
+        world = environment.unwrapped
+    *columns, infos = zip(*steps, strict=True)
+    achieved, desired, *expected = map(np.array, columns)
+    stacked = {key: np.array([info[key] for info in infos]) for key in infos[0]}
+    infos = stacked if batch == "stacked" else batch(infos)
+    functions = (world.compute_reward, world.compute_terminated, world.compute_truncated)
+    for function, values in zip(functions, expected, strict=True):
+        assert len(set(values)) == 2
+        assert function(achieved, desired, infos).tolist() == values.tolist()
+    assert [function(achieved, achieved, infos)[-1] for function in functions] == [0, True, False]
+
+
 def test_action_noise_moves_a_tip_that_was_told_to_stay_and_time_runs_out():
     for noise in (0, 0.01):
         with make(action_noise=noise, near_start_share=0, max_steps=5) as environment:

@@ -1,5 +1,6 @@
 """The environment of Eqs. 7 to 10."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -15,6 +16,9 @@ from peg_mujoco.options import PERIOD_S
 from peg_sdk import Array, Context, InputError, StateError, norm
 
 Seen: TypeAlias = dict[str, NDArray[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Infos: TypeAlias = Mapping[str, Any] | Iterable[Mapping[str, Any]]
+"""One step's info, or a batch: a sequence of them, or one whose values are stacked."""
 
 MAX_STEP = 0.15
 """Along each axis, in metres."""
@@ -31,7 +35,8 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
 
     `observation` is position and velocity, as `peg_sdk.Observation` has them; `image` is 320 x 240
     RGB. An action is a displacement. The move is through free space, so the twin's arm is placed
-    for each image and its contacts are not simulated.
+    for each image and its contacts are not simulated. The three `compute_` methods take one state
+    or a batch.
     """
 
     def __init__(
@@ -93,19 +98,24 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         reward = float(self.compute_reward(seen["achieved_goal"], self._goal, info))
         terminated = bool(self.compute_terminated(seen["achieved_goal"], self._goal, info))
         info["is_success"] = terminated
-        return seen, reward, terminated, self._steps >= options.max_steps and not terminated, info
+        truncated = bool(self.compute_truncated(seen["achieved_goal"], self._goal, info))
+        return seen, reward, terminated, truncated, info
 
-    def compute_reward(self, achieved_goal: Array, desired_goal: Array, info: Any) -> Array:
-        """Return Eq. 10 for one state or a batch: 0 within the tolerance, and -1 elsewhere."""
+    def compute_reward(self, achieved_goal: Array, desired_goal: Array, info: Infos) -> Array:
+        """Return Eq. 10: 0 within the tolerance, and -1 elsewhere."""
         error = np.abs(achieved_goal - desired_goal).sum(axis=-1)
         return np.where(error <= self._options.tolerance, 0.0, -1.0)
 
-    def compute_terminated(
-        self, achieved_goal: Array, desired_goal: Array, info: dict[str, Any]
-    ) -> NDArray[np.bool_]:
+    def compute_terminated(self, achieved_goal: Array, desired_goal: Array, info: Infos) -> Flags:
         """Return whether the tip has come to rest within the tolerance, not merely passed it."""
-        is_still = np.abs(info["velocity"]).sum(axis=-1) * STEP_S <= self._options.tolerance
+        speed = np.abs(_gather(info, "velocity")).sum(axis=-1)
+        is_still = speed * STEP_S <= self._options.tolerance
         return np.asarray(is_still & (self.compute_reward(achieved_goal, desired_goal, info) == 0))
+
+    def compute_truncated(self, achieved_goal: Array, desired_goal: Array, info: Infos) -> Flags:
+        """Return whether the steps have run out short of the goal."""
+        is_late = _gather(info, "steps") >= self._options.max_steps
+        return np.asarray(is_late & ~self.compute_terminated(achieved_goal, desired_goal, info))
 
     def close(self) -> None:
         """Free the renderer."""
@@ -122,4 +132,8 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         }
         if self._options.images:
             seen["image"] = stage.image(motion.seen_position, self._steps)
-        return seen, {"velocity": motion.velocity.copy()}
+        return seen, {"velocity": motion.velocity.copy(), "steps": self._steps}
+
+
+def _gather(info: Infos, key: str) -> Array:
+    return np.asarray(info[key] if isinstance(info, Mapping) else [each[key] for each in info])
