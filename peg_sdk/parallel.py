@@ -1,10 +1,5 @@
 """One ordered map over this machine's cores or a Dask cluster."""
 
-import os
-import signal
-import sys
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -13,19 +8,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 from peg_sdk.errors import InputError
+from peg_sdk.workers import CALLS_PER_WORKER, Workers
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-_ONE_THREAD = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "OPENCV_FOR_THREADS_NUM": "1",
-    "LP_NUM_THREADS": "0",  # Software OpenGL then draws on the calling thread.
-}
-_STARTED_PER_WORKER = 2
 _HELD_PER_WORKER = 16
 """Results that may wait their turn: enough that one slow item leaves no worker idle."""
 _CONNECT_TIMEOUT_S = 5.0
@@ -61,21 +48,16 @@ def parallel_map(
         return
     with _processes(count) if cluster is None else _dask(cluster) as (pool, count):
         queued: deque[Future[Value]] = deque()
-        try:
-            for item in items:
-                # As a partial, since Dask would take a tuple among its arguments for a task.
-                queued.append(pool.submit(partial(_on_one_thread, function, item)))
-                unfinished = [future for future in queued if not future.done()]
-                if len(unfinished) >= _STARTED_PER_WORKER * count:
-                    wait(unfinished, return_when=FIRST_COMPLETED)
-                while queued and (queued[0].done() or len(queued) >= _HELD_PER_WORKER * count):
-                    yield queued.popleft().result()
-            while queued:
+        for item in items:
+            # As a partial, since Dask would take a tuple among its arguments for a task.
+            queued.append(pool.submit(partial(_on_one_thread, function, item)))
+            unfinished = [future for future in queued if not future.done()]
+            if len(unfinished) >= CALLS_PER_WORKER * count:
+                wait(unfinished, return_when=FIRST_COMPLETED)
+            while queued and (queued[0].done() or len(queued) >= _HELD_PER_WORKER * count):
                 yield queued.popleft().result()
-        finally:
-            # Loky cannot kill its workers cleanly while it has items yet to hand to them.
-            while cluster is None and not all(each.running() or each.done() for each in queued):
-                time.sleep(0.001)
+        while queued:
+            yield queued.popleft().result()
 
 
 def _on_one_thread(function: Callable[[Item], Value], item: Item) -> Value:
@@ -87,46 +69,8 @@ def _on_one_thread(function: Callable[[Item], Value], item: Item) -> Value:
 
 @contextmanager
 def _processes(count: int) -> Iterator[tuple[Executor, int]]:
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(count, initializer=_obey, initargs=(os.getpid(),), env=_ONE_THREAD)
-    try:
-        with _interrupts_held():  # Workers inherit that, or Ctrl-C would catch them starting up.
-            started = pool.submit(int)
-        started.result()
+    with Workers(count) as pool:
         yield pool, count
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # Now, since starting it lifts the block.
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
-
-
-def _obey(parent_id: int) -> None:
-    """In a worker: leave Ctrl-C to the parent, and do not outlive it."""
-    from joblib.externals.loky import process_executor
-
-    def watch() -> None:
-        while os.getppid() == parent_id:
-            time.sleep(0.5)
-        os._exit(1)
-
-    # Loky would take the first import of torch for a leak, and restart the worker with a warning.
-    process_executor._MAX_MEMORY_LEAK_SIZE = 4 * 2**30
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import subprocess
 import sys
 import time
 from itertools import count, islice
-from pathlib import Path
 
+import psutil
 import pytest
 
 from peg_sdk import InputError, parallel_map
@@ -21,6 +21,16 @@ def test_results_keep_their_order_and_come_from_single_threaded_workers():
     assert items == tuple(range(40))
     assert os.getpid() not in processes
     assert set(threads) == {"1"}
+
+
+def test_a_heavy_first_item_is_not_taken_for_a_leak():
+    def work(_):
+        if not hasattr(sys, "heavy_library"):
+            sys.heavy_library = b"x" * 350_000_000
+        time.sleep(0.6)
+        return os.getpid()
+
+    assert len(set(parallel_map(work, range(8), workers=2))) <= 2
 
 
 def test_one_worker_is_this_process():
@@ -51,13 +61,17 @@ except KeyboardInterrupt:
 """
 
 
-def is_running(process_id):
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{process_id}/stat").read_text().rsplit(")")[-1].split()[0] != "Z"
-    return False
+def ends(process_id):
+    deadline = time.monotonic() + 20
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while psutil.Process(process_id).status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.02)
+    return True
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_workers_end_with_their_parent(tmp_path, ending):
     (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
@@ -67,10 +81,7 @@ def test_workers_end_with_their_parent(tmp_path, ending):
         parent.send_signal(ending)
         rest = parent.communicate(timeout=60)[0]
     assert rest == ("interrupted\n" if ending == signal.SIGINT else "")
-    deadline = time.monotonic() + 20
-    while is_running(worker) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not is_running(worker)
+    assert ends(worker)
 
 
 def test_a_cluster_gives_the_same_results():

@@ -1,16 +1,13 @@
 """Running the locator and the policy on images, in this process or in a worker.
 
 A thread would share the interpreter lock with the control loop and make it late, so on the real
-clock the work goes to a process, which is this module run as a program.
+clock the work goes to a process.
 """
 
-import contextlib
 import os
 import pickle
-import subprocess
-import sys
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import IO, Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +19,7 @@ from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.interfaces.policy import Observation, Policy
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.settings.task import Task
+from peg_sdk.workers import Workers
 
 
 class Answer(NamedTuple):
@@ -72,56 +70,48 @@ class Inference:
 
 
 class WorkerInference(Inference):
-    """Does the work in a child process, which ends when this one does."""
+    """Does the work in a child process, which ends when this one does.
+
+    A call that fails, or whose worker has died, ends in a `PegError`. `close` ends a hung one.
+    """
 
     def __init__(self, locator: Locator | None, policy: Policy | None) -> None:
         import cloudpickle  # It can copy classes that the host program's script defines.
 
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", f"import {__name__} as module; module.serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the parent, which must stop the arm first.
-        )
+        self._unsent: bytes | None = cloudpickle.dumps(Inference(locator, policy))
+        self._worker = Workers(1)
+        # Starting a process takes time, so even handing over a call is kept from the caller.
         self._courier = ThreadPoolExecutor(1, "peg-inference")
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._replies = cast(IO[bytes], self._process.stdout)
-        self._courier.submit(self._requests.write, cloudpickle.dumps(Inference(locator, policy)))
 
     def submit(self, method: str, *arguments: Any) -> "Future[Any]":
         return self._courier.submit(self._call, method, arguments)
 
     def close(self) -> None:
-        self._process.kill()
+        self._worker.shutdown()
         self._courier.shutdown()
-        with contextlib.suppress(BrokenPipeError), self._process:
-            pass
 
     def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        pickled, self._unsent = self._unsent, None
         try:
-            pickle.dump((method, arguments), self._requests, protocol=5)
-            self._requests.flush()
-            value, failure = pickle.load(self._replies)
-        except (OSError, EOFError):
-            raise PegError("the inference process has died; open the cell again") from None
-        if failure:
-            raise PegError(failure)
-        return value
+            return self._worker.submit(_call_in_worker, pickled, method, arguments).result()
+        except RuntimeError as error:  # How an executor says that it is broken or shut down.
+            raise PegError("the inference process has died; open the cell again") from error
 
 
-def serve() -> None:
-    """Answer the parent's calls until it hangs up."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A plugin that prints must not corrupt the replies.
-    with contextlib.suppress(EOFError, BrokenPipeError), replies:
-        inference = pickle.load(sys.stdin.buffer)
-        while True:
-            method, arguments = pickle.load(sys.stdin.buffer)
-            reply: tuple[Any, str | None]
-            try:
-                reply = getattr(inference, method)(*arguments), None
-            except Exception as error:
-                reply = None, f"{type(error).__name__}: {error}"
-            pickle.dump(reply, replies)
-            replies.flush()
+_in_this_worker: Inference | None = None
+
+
+def _call_in_worker(pickled: bytes | None, method: str, arguments: tuple[Any, ...]) -> Any:
+    global _in_this_worker
+    if pickled is None and _in_this_worker is None:
+        raise PegError(
+            "the inference process was replaced because its memory kept growing, or failed to "
+            "load; look for a leak in the locator or policy, and open the cell again"
+        )
+    try:
+        if pickled is not None:
+            os.dup2(2, 1)  # What a plugin prints must stay out of the parent's results.
+            _in_this_worker = pickle.loads(pickled)
+        return getattr(_in_this_worker, method)(*arguments)
+    except Exception as error:  # A plugin's own exception may not survive pickling.
+        raise PegError(f"{type(error).__name__}: {error}") from None
