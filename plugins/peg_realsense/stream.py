@@ -128,7 +128,7 @@ class ColorStream:
         return image
 
     def _intrinsics_of(self, color: Any) -> Intrinsics:
-        """Read for every frame, because thermal compensation changes them while streaming."""
+        """As calibrated: the camera corrects them for heat only while its depth sensor is open."""
         lens = color.get_profile().as_video_stream_profile().get_intrinsics()
         if lens.model not in DISTORTION_MODELS:
             raise DeviceError(NAME, f"its lens model, {lens.model.name}, is not Brown-Conrady")

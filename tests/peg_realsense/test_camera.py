@@ -17,7 +17,7 @@ from peg_realsense.software_device import SoftwareCamera
 from peg_realsense.stream import ColorStream
 from peg_realsense.wire import Description, RawFrame
 from peg_sdk import Context, DeviceError, RealClock, SettingError
-from tests.peg_realsense.scenes import D455, SMALL
+from tests.peg_realsense.scenes import D455, SMALL, next_frames
 
 SIZE = {"width": SMALL.width, "height": SMALL.height}
 
@@ -131,6 +131,23 @@ def test_a_recording_plays_once_and_may_not_guide_a_real_arm(recording):
             last = camera.read()
             time.sleep(0.02)
     assert (last.image.max(), last.intrinsics) == (60, SMALL)
+
+
+def test_the_library_is_new_enough_for_db3_recordings(recording):
+    # An older one writes and reads only its own format, whatever the file's name.
+    assert recording.read_bytes().startswith(b"SQLite format 3")
+
+
+def test_only_the_colour_sensor_is_opened_so_the_intrinsics_stay_as_calibrated():
+    software = SoftwareCamera(Description(intrinsics=SMALL))
+    depth, mode = software.device.add_sensor("Stereo Module"), rs.video_stream()
+    mode.type, mode.fmt, mode.bpp, mode.uid = rs.stream.depth, rs.format.z16, 2, 99
+    mode.width, mode.height, mode.fps = SMALL.width, SMALL.height, 30
+    depth.add_video_stream(mode, True)
+    with feeding(software, 1), driver(software.context) as camera:
+        assert {frame.intrinsics for frame in next_frames(camera, 3)} == {SMALL}
+        assert software.sensor.get_active_streams()
+        assert not depth.get_active_streams()
 
 
 def test_a_missing_or_broken_recording_is_named(tmp_path):
