@@ -8,8 +8,8 @@ demo: .venv/installed
 
 # Tests that run against the wall clock need the cores to themselves, so they go second.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto -m "not realtime"
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -m realtime
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rfEs $(PYTEST_FLAGS) -n auto --dist worksteal -m "not realtime"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rfEs $(PYTEST_FLAGS) -m realtime
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

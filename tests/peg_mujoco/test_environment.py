@@ -4,10 +4,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3 import DDPG, HerReplayBuffer
 
-from peg_mujoco.vision.backend import find_backend
 from peg_sdk import InputError, StateError, norm
-
-needs_opengl = pytest.mark.skipif(find_backend().context is None, reason="there is no OpenGL")
+from tests.needs import needs_opengl
 
 
 def make(**options):

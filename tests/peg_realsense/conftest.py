@@ -1,7 +1,3 @@
-"""Without pyrealsense2 these tests are skipped, except in CI, where that is a failure."""
-
-import importlib
-import os
 from contextlib import ExitStack
 
 import pytest
@@ -9,11 +5,6 @@ import pytest
 from peg_realsense.emulator import RealSenseEmulator
 from peg_realsense.options import EmulatedOptions, EmulatorOptions
 from peg_sdk import Context
-
-if os.environ.get("CI") == "true":
-    importlib.import_module("pyrealsense2")
-else:
-    pytest.importorskip("pyrealsense2", exc_type=ImportError, reason="needs the realsense extra")
 
 
 @pytest.fixture

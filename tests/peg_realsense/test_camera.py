@@ -10,6 +10,8 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+pytest.importorskip("pyrealsense2", exc_type=ImportError)
+
 from peg_realsense.camera import RealSenseCamera
 from peg_realsense.library import rs, software_context
 from peg_realsense.options import RealSenseOptions

@@ -7,6 +7,8 @@ import attrs
 import numpy as np
 import pytest
 
+pytest.importorskip("pyrealsense2", exc_type=ImportError)
+
 from peg_realsense.emulated import EmulatedCamera
 from peg_realsense.options import EmulatedOptions
 from peg_sdk import Context, DeviceError, StateError

@@ -9,6 +9,7 @@ import pytest
 
 from peg_sdk import Cell, InsertionSkill, Outcome, Phase, Tick
 from peg_sdk.testing import check_arm
+from tests.needs import needs_realsense
 from tests.system.emulated import PEG_SKILL, emulated
 
 pytestmark = pytest.mark.realtime
@@ -74,7 +75,7 @@ def run_with_faults(twin, *faults):
 @pytest.mark.parametrize(
     ("cell", "switches", "drivers"),
     [
-        ("demo", [], ["elite", "ati_net", "realsense_emulated"]),
+        pytest.param("demo", [], ["elite", "ati_net", "realsense_emulated"], marks=needs_realsense),
         ("blind", SERIAL, ["elite", "ati_serial"]),
     ],
     ids=["network", "serial"],
@@ -104,7 +105,7 @@ def test_a_peg_is_truly_seated_through_the_real_drivers(tmp_path, cell, switches
         ("force_sensor frozen", [], ""),
         ("force_sensor saturated", [], "saturat"),
         ("force_sensor garbage", SERIAL, ""),
-        ("camera stall", [], ""),
+        pytest.param("camera stall", [], "", marks=needs_realsense),
     ],
     ids=lambda value: value.replace(" ", "-") if isinstance(value, str) else "",
 )

@@ -1,6 +1,5 @@
 """Every bundled plugin passes its conformance check."""
 
-import os
 from contextlib import ExitStack
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 import peg_sdk as peg
 from peg_sdk import testing
 from peg_sdk.cell.registry import installed_plugins
+from tests.needs import needs_realsense
 from tests.system.emulated import emulated
 from tests.testing import sound
 from tests.testing.test_pytest_plugin import ROOT, run_pytest
@@ -68,9 +68,8 @@ def test_force_sensor_drivers_under_a_known_load(name):
 
 @pytest.mark.realtime
 @pytest.mark.timeout(300)
+@needs_realsense
 def test_the_hardware_suite_passes_through_the_real_drivers(tmp_path):
-    if os.environ.get("CI") != "true":
-        pytest.importorskip("pyrealsense2", exc_type=ImportError)
     with emulated(tmp_path, "demo") as emulation:
         still = run_pytest(ROOT, "hw_tests/test_skill.py", f"--cell={emulation.cell}")
         assert "3 skipped" in still.stdout

@@ -11,7 +11,10 @@ from peg_sdk.training.pipeline import Pipeline
 from tests.benchmarks.bench_reach import reach
 from tests.training.test_pipeline import TINY, Interrupted, data, interrupt_at  # noqa: F401
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+pytestmark = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU"),
+]
 
 
 def test_a_policy_learned_on_a_gpu_reaches_on_a_cpu(tmp_path):

@@ -7,10 +7,10 @@ import pytest
 
 from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.layout import draw_scene
-from peg_mujoco.vision.backend import find_backend
 from peg_mujoco.vision.camera import MujocoCamera
 from peg_mujoco.world import MujocoWorld
 from peg_sdk import Context, load_cell
+from tests.needs import needs_opengl
 
 L_SHAPE = (
     "part={shape: polygon, clearance_mm: 1, depth_mm: 20,"
@@ -23,7 +23,6 @@ WITH_CAMERA = [
     *("--set", "policy={type: servo}"),
 ]
 
-needs_opengl = pytest.mark.skipif(bool(find_backend().problem), reason="no OpenGL")
 RENDERERS = [pytest.param("opengl", marks=needs_opengl), "raycast"]
 
 
