@@ -120,3 +120,14 @@ def test_points_that_come_during_a_renewal_are_kept_unless_they_are_too_many():
     assert schedule.after_renewal([*[REST] * 60, *moving[:5]]) == moving[:5]
     with pytest.raises(DeviceError, match="held up 19 set-points"):
         schedule.after_renewal(moving)
+
+
+def test_a_drifting_emulator_moves_its_arm_evenly_between_points():
+    queue = PointQueue(0.0, 0.008, 0.2, Switches(queue_drift=3.125))
+    for index in range(100):
+        queue.put((float(index), *REST[1:]), 0.0)
+    path = []
+    for tick in range(26, 120):
+        queue.take(0.008 * tick)
+        path.append(queue.between_points(0.008 * tick)[0])
+    assert np.diff(path) == pytest.approx(8 / 8.25)

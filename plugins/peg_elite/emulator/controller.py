@@ -173,5 +173,7 @@ class Controller:
                 with_arm = round((runs_s - self.now_s) / motion.period_s)
                 self.queue_depths.append(max(len(motion.points) + with_arm, 0))
                 self.underruns += was_dry
+            if self.switches.queue_drift:  # Or the beat with the arm's own ticks would jerk it.
+                self._target = motion.between_points(runs_s) or self._target
             if motion.dry and self.switches.empty_queue == "alarm":
                 self.raise_alarm(QUEUE_EMPTY_ALARM)

@@ -18,6 +18,7 @@ class PointQueue:
     def __init__(self, now_s: float, period_s: float, lookahead_s: float, switches: Switches):
         self.points: deque[Joints] = deque()
         self.dry = False
+        self._running: Joints | None = None
         slowing = 100 / switches.speed_override if switches.override_slows_stream else 1
         self.period_s = period_s * slowing * (1 + switches.queue_drift / 100)
         self.lookahead_s = lookahead_s + switches.extra_delay
@@ -41,10 +42,16 @@ class PointQueue:
             self._next_s += self.period_s
             self.dry = not self.points
             if self.points:
-                point = self.points.popleft()
+                point = self._running = self.points.popleft()
             elif self._waits_again:
                 self._next_s = None
         return point
+
+    def between_points(self, now_s: float) -> Joints | None:
+        """Return where the path is at this time, on the way from the point last taken."""
+        if self._running is None or self._next_s is None or not self.points or self.dry:
+            return None
+        return blend(self._running, self.points[0], 1 - (self._next_s - now_s) / self.period_s)
 
 
 class JointMove:
