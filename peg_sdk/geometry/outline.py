@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, Self, TypeAlias, cast
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from peg_sdk.geometry.rotation import Array, Numbers
 
 NamedShape: TypeAlias = Literal["circle", "square", "triangle", "hexagon", "semicircle"]
 
-MAX_POINTS = 512
+MAX_POINTS = 50_000
+"""As given. A slice through a fine mesh has about 11,000."""
+MAX_CORNERS = 1024
+"""After thinning. Collision, drawing and locating all take time for each."""
 CIRCLE_SIDES = 48
 """A 40 mm circle then lies within 0.043 mm of its polygon."""
 
@@ -30,45 +33,43 @@ class Outline:
         self.is_round = is_round
 
     @classmethod
-    def from_points(cls, points: Sequence[Numbers] | Array) -> Self:
-        """Take corners in either order, closed or not, and centre them on their centroid.
+    def from_points(cls, points: Sequence[Numbers] | Array, tolerance: float = 1e-9) -> Self:
+        """Take points in either order, closed or not, and centre them on their centroid.
+
+        Args:
+            points: In metres.
+            tolerance: How far the outline may stray from them, to do with fewer corners. One
+                that stays this close to a circle is round.
 
         Raises:
             InputError: They are too few or too many, or the edges cross.
         """
         import shapely  # Here, so that named shapes validate without it.
 
-        if not 3 <= len(points) <= MAX_POINTS:
-            raise InputError(f"an outline has 3 to {MAX_POINTS} points, not {len(points)}")
-        polygon = shapely.Polygon(np.asarray(points, dtype=float))
-        if np.ptp(np.asarray(points), axis=0).max() < 0.001:
-            raise InputError(
-                "the outline is under 1 mm across; files take millimetres and Python takes metres"
-            )
-        if not polygon.is_valid or polygon.area < 1e-9:
-            raise InputError(
-                "the edges cross, touch or enclose nothing; list the corners in order "
-                "around the outline"
-            )
-        ring = shapely.orient_polygons(cast(shapely.Polygon, polygon.simplify(1e-9))).exterior
-        return cls(np.array(ring.coords[:-1]) - polygon.centroid.coords[0])
+        polygon = shapely.orient_polygons(shapely.Polygon(thinned(points, tolerance)))
+        corners = np.array(polygon.exterior.coords[:-1]) - polygon.centroid.coords[0]
+        nearest = polygon.exterior.distance(polygon.centroid)
+        is_round = np.hypot(*corners.T).max() - nearest <= 2 * tolerance
+        return cls(corners, is_round=bool(is_round))
 
     @classmethod
-    def named(cls, shape: NamedShape, size: float) -> Self:
+    def named(cls, shape: NamedShape, size: float, *, enclosing: bool = False) -> Self:
         """Build a named shape with a flat toward -y.
 
         Args:
             shape: Which one.
             size: In metres: the diameter of a circle or semicircle, the side of a square or
                 triangle, or the distance across a hexagon's flats.
+            enclosing: An arc's edges touch it from outside, where otherwise its corners lie on it.
         """
+        bulge = 1 / math.cos(math.pi / CIRCLE_SIDES) if enclosing else 1.0
         if shape == "semicircle":
             angles = np.linspace(0, math.pi, CIRCLE_SIDES // 2 + 1)
             arc = size / 2 * np.column_stack((np.cos(angles), np.sin(angles)))
             centroid_y = (arc[:-1, 1] + arc[1:, 1]).mean() / 3  # A fan of equal triangles.
-            return cls(arc - (0, centroid_y))
+            return cls(bulge * arc - (0, centroid_y))
         sides, radius = {
-            "circle": (CIRCLE_SIDES, size / 2),
+            "circle": (CIRCLE_SIDES, bulge * size / 2),
             "square": (4, size / math.sqrt(2)),
             "triangle": (3, size / math.sqrt(3)),
             "hexagon": (6, size / math.sqrt(3)),
@@ -97,9 +98,29 @@ class Outline:
         ring = shapely.orient_polygons(polygon).exterior
         return Outline(np.array(ring.coords[:-1]), is_round=self.is_round)
 
+    def survives_inset(self, distance: float) -> bool:
+        """Whether anything is left when every edge moves inwards by `distance`."""
+        import shapely
+
+        return not shapely.Polygon(self.points).buffer(-distance, join_style="mitre").is_empty
+
     def sample(self, count: int) -> Array:
         """Return `count` points, shape (count, 2), evenly spaced along the edges."""
         closed = np.vstack((self.points, self.points[:1]))
         along = np.concatenate(([0], np.hypot(*np.diff(closed, axis=0).T).cumsum()))
         wanted = (np.arange(count) + 0.5) * along[-1] / count
         return np.column_stack([np.interp(wanted, along, axis) for axis in closed.T])
+
+
+def thinned(points: Sequence[Numbers] | Array, tolerance: float) -> Array:
+    """Return the points that `Outline.from_points` keeps as corners, where they were given."""
+    from peg_sdk.geometry.thinning import corners_among  # It imports shapely.
+
+    if not 3 <= len(points) <= MAX_POINTS:
+        raise InputError(f"an outline has 3 to {MAX_POINTS:,} points, not {len(points):,}")
+    given = np.asarray(points, dtype=float)
+    if np.ptp(given, axis=0).max() < 0.001:
+        raise InputError(
+            "the outline is under 1 mm across; files take millimetres and Python takes metres"
+        )
+    return corners_among(given, tolerance, MAX_CORNERS)

@@ -1,6 +1,6 @@
 """A whole cell's settings."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from attrs import frozen
 
@@ -26,6 +26,8 @@ class CellSettings:
     `tool` and `mounts` are None while a real arm's cell has yet to state them. Sections that pick
     a plugin are None where the file says null or the host program brings its own object.
     """
+
+    FILE_FORMAT: ClassVar[int] = 2
 
     part: Part
     hole: Hole

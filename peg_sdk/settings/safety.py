@@ -37,5 +37,7 @@ class Safety:
     def __attrs_post_init__(self) -> None:
         if any(high - low < 0.01 for low, high in zip(*self.workspace, strict=True)):
             raise SettingError(
-                "workspace", "the second corner must be at least 10 mm above the first on each axis"
+                "workspace",
+                "the second corner must be at least 10 mm above the first on each axis; files "
+                "take millimetres and Python takes metres",
             )
