@@ -1,17 +1,19 @@
 # An Elite EC arm, an ATI Mini45 on a Net F/T box and a RealSense D455. docs/hardware.md goes
 # through it. Replace everything in <angle brackets>; `peg-skill validate` lists what is left.
-format: 1
+format: 2
 
 part:
   shape: circle
   size_mm: <the peg's diameter>
   clearance_mm: <the hole's diameter less the peg's>
   depth_mm: <from the opening to the bottom>
+  chamfer_mm: 0                   # the width of the chamfer on the peg's end
+  hole_chamfer_mm: 0              # and on the opening
 
 hole:
   position_mm: [550, 100, 40]     # `peg-skill teach` writes these two
   rpy_deg: [0, 0, 0]
-  uncertainty: {lateral_mm: 2, height_mm: 2, yaw_deg: 0}
+  uncertainty: {lateral_mm: 2, height_mm: 2, yaw_deg: 0, tilt_deg: 0.5}
   approach_height_mm: 30          # above every clamp around the hole
 
 arm:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from peg_sdk.cell.checks import DEVICES
 from peg_sdk.cell.devices import devices_of
-from peg_sdk.cell.document import FORMAT, Document
+from peg_sdk.cell.document import Document
 from peg_sdk.cell.loading import load_cell
 from peg_sdk.cell.registry import installed_plugins
 from peg_sdk.cell.writer import file_form, to_yaml
@@ -112,7 +112,7 @@ class Emulation:
             raise StateError("the emulation is not serving; use it in a `with` block")
         sections = file_form(self._settings) | self._sections
         del sections["world"]
-        return HEADER + to_yaml({"format": FORMAT, **sections})
+        return HEADER + to_yaml({"format": self._settings.FILE_FORMAT, **sections})
 
     def stage(self) -> None:
         """Put a new peg in the tool and a new hole in the scene."""

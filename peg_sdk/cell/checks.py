@@ -1,5 +1,6 @@
 """What must hold between the sections of a cell."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,9 @@ from peg_sdk.settings.cell import CellSettings, Choice
 
 FORCE_MARGIN = 0.8
 """The share of the force limit that a force we aim for may take."""
+
+AT_THE_TIP = 0.005
+"""In metres. A sensor's frame this near the tip is where it reports, not where it is."""
 
 DEVICES = ("arm", "force_sensor", "camera")
 PLUGIN_SECTIONS = ("world", *DEVICES, "policy", "locator", "compliance")
@@ -42,12 +46,46 @@ def limit_faults(settings: CellSettings) -> Iterator[Fault]:
         yield "skill.touch_overshoot_n", f"with contact_threshold_n it makes {touch:g} N, {limit}"
     if settings.tool and not settings.locator and (problem := settings.task.why_too_shallow()):
         yield "part.depth_mm", problem
+    yield from _tool_faults(settings)
     ends = settings.hole.pose_in_base.apply(
         np.array([[0, 0, 0], [0, 0, -settings.part.target_depth]])
     )
     low, high = safety.workspace
     if (ends < low).any() or (ends > high).any():
         yield "hole.position_mm", "the hole's opening or bottom is outside safety.workspace_mm"
+
+
+def _tool_faults(settings: CellSettings) -> Iterator[Fault]:
+    tool, part = settings.tool, settings.part
+    if tool is None:
+        return
+    longest, holder = math.hypot(*tool.tip), "flange"
+    if settings.mounts:
+        to_sensor = math.dist(tool.tip, settings.mounts.force_sensor.position)
+        if AT_THE_TIP < to_sensor < longest:
+            longest, holder = to_sensor, "force sensor"
+    if part.target_depth > longest - 1e-9:
+        yield (
+            "part.stop_depth_mm" if part.stop_depth else "part.depth_mm",
+            f"{1e3 * part.target_depth:g} mm takes a longer peg than the {1e3 * longest:.4g} mm "
+            f"from the {holder} to the tip; check tool.tip_mm, or set part.stop_depth_mm lower",
+        )
+    if tool.grip_force and settings.skill.reference_force > tool.grip_force:
+        yield (
+            "tool.grip_force_n",
+            f"the peg would slip under skill.reference_force_n, {settings.skill.reference_force:g} "
+            "N; lower that, or grip harder",
+        )
+
+
+def unused_settings(settings: CellSettings) -> list[str]:
+    """Say what a valid cell asks for and will not get."""
+    if settings.compliance is None and settings.skill.search != "none":
+        return [
+            "there will be no search: it needs a compliance controller, and compliance is null; "
+            "remove that, or say `skill: {search: none}`"
+        ]
+    return []
 
 
 def vision_faults(settings: CellSettings, kind: str, *, has_camera: bool) -> Iterator[Fault]:

@@ -6,13 +6,14 @@ from typing import Any, Self, TypeVar
 
 from attrs import evolve
 
-from peg_sdk.cell.entry import DocumentError, Entry, Problem
+from peg_sdk.cell.entry import OVERRIDE, DocumentError, Entry, Problem
 from peg_sdk.cell.parsing import MAX_DEPTH, Parser, read_text
 from peg_sdk.cell.reader import Reader
 from peg_sdk.cell.registry import Registry, installed_plugins
 from peg_sdk.cell.scalars import shown
 
 FORMAT = 1
+"""The version of a file whose settings class states no `FILE_FORMAT` of its own."""
 
 Settings = TypeVar("Settings")
 
@@ -21,7 +22,7 @@ class Document:
     """A parsed file with its overrides applied, on its way to becoming settings.
 
     Attributes:
-        root: The top-level section, without `format`.
+        root: The top-level section.
         problems: Faults found so far; `build` raises them together with its own.
         valid: After `build`, even one that failed, each value without a fault by its dotted key.
     """
@@ -31,11 +32,8 @@ class Document:
     ) -> None:
         """Parse `text`, which messages call `name` and whose relative paths start at `folder`.
 
-        Each override is "dotted.key=YAML" and replaces what is there; a later one wins. Relative
-        paths in them start at the working folder.
-
         Raises:
-            DocumentError: The text is not YAML, is past a limit, or has a newer format.
+            DocumentError: The text is not YAML, or is past a limit.
         """
         parser = Parser(name, folder)
         self.root = parser.parse(text)
@@ -45,14 +43,39 @@ class Document:
             message = f"expected lines of `key: value`, found {shown(self.root)}"
             raise DocumentError([Problem(name, "", message)])
         self.root = evolve(self.root, where=name)
-        for override in [overrides] if isinstance(overrides, str) else overrides:
-            self._override(override)
-        self._check_format()
+        self.override(overrides)
 
     @classmethod
     def from_file(cls, path: Path | str, overrides: Iterable[str] = ()) -> Self:
         """Parse a file."""
         return cls(read_text(Path(path)), str(path), Path(path).absolute().parent, overrides)
+
+    def override(self, overrides: Iterable[str]) -> None:
+        """Apply each "dotted.key=YAML", which replaces what is there; a later one wins.
+
+        Relative paths in them start at the working folder.
+        """
+        for override in [overrides] if isinstance(overrides, str) else overrides:
+            self._override(override)
+
+    def format_for(self, cls: type) -> int:
+        """Return the version that the document states, or 1.
+
+        Raises:
+            DocumentError: It is none that a file of `cls` has had.
+        """
+        newest, stated = format_of(cls), self.root.children.get("format")
+        if stated is None:
+            return 1
+        for version in range(1, newest + 1):
+            if stated.value in (version, str(version)):
+                return version
+        message = f"expected {newest}, found {shown(stated)}"
+        if isinstance(stated.value, int) and stated.value > newest:
+            message = (
+                f"{shown(stated)} is newer than this peg-sdk reads ({newest}); upgrade peg-sdk"
+            )
+        raise DocumentError([Problem(stated.where, "format", message)])
 
     def fill_in(self, defaults: Mapping[str, Any]) -> None:
         """Merge sections, written as in a file, under what the document says."""
@@ -80,8 +103,9 @@ class Document:
         Raises:
             DocumentError: With every fault.
         """
+        self.format_for(cls)
         reader = Reader(registry or installed_plugins(), kinds or {})
-        settings: Settings = reader.section(self.root, cls, "")
+        settings: Settings = reader.section(self.root.without("format"), cls, "")
         self.problems += reader.problems
         self.valid = reader.valid
         self.raise_problems()
@@ -93,7 +117,7 @@ class Document:
             raise DocumentError(sorted(dict.fromkeys(self.problems), key=_reading_order))
 
     def _override(self, override: str) -> None:
-        where = f"--set {override if len(override) <= 60 else override[:60] + '...'}"
+        where = f"{OVERRIDE} {override if len(override) <= 60 else override[:60] + '...'}"
         key, equals, text = override.partition("=")
         keys = key.strip().split(".")
         if not equals or not all(keys) or len(keys) > MAX_DEPTH:
@@ -106,18 +130,10 @@ class Document:
             self.problems += error.problems
         self.problems += parser.problems
 
-    def _check_format(self) -> None:
-        children = dict(self.root.children)
-        version = children.pop("format", None)
-        self.root = evolve(self.root, value=children)
-        if version is None or version.value in (FORMAT, str(FORMAT)):
-            return
-        message = f"expected {FORMAT}, found {shown(version)}"
-        if isinstance(version.value, int) and version.value > FORMAT:
-            message = (
-                f"{shown(version)} is newer than this peg-sdk reads ({FORMAT}); upgrade peg-sdk"
-            )
-        raise DocumentError([Problem(version.where, "format", message)])
+
+def format_of(cls: type) -> int:
+    """Return the version in which a settings class is written."""
+    return getattr(cls, "FILE_FORMAT", FORMAT)
 
 
 def read_document(
@@ -136,6 +152,6 @@ def _reading_order(problem: Problem) -> tuple[bool, int]:
     line = problem.where.rpartition(":")[2]
     return (
         (True, 0)
-        if problem.where.startswith("--set")
+        if problem.where.startswith(OVERRIDE)
         else (False, int(line) if line.isdecimal() else 0)
     )

@@ -9,6 +9,8 @@ from attrs import evolve, frozen
 from peg_sdk.errors import InputError
 
 MAX_PROBLEMS_SHOWN = 30
+OVERRIDE = "--set"
+"""Begins the `where` of what is not in the file."""
 
 
 class Problem(NamedTuple):
@@ -92,6 +94,11 @@ class Entry:
         return evolve(
             self, value={**self.as_section().children, keys[0]: child.replaced(keys[1:], new)}
         )
+
+    def without(self, key: str) -> "Entry":
+        """Return a copy of a section that lacks one key."""
+        kept = {name: child for name, child in self.children.items() if name != key}
+        return evolve(self, value=kept)
 
     def as_section(self) -> "Entry":
         """Spell `policy: servo` out as `policy: {type: servo}`."""

@@ -17,15 +17,16 @@ from peg_sdk.cell.checks import (
 )
 from peg_sdk.cell.document import Document
 from peg_sdk.cell.entry import DocumentError
+from peg_sdk.cell.migration import read_upgraded
 from peg_sdk.cell.reader import file_key, join
 from peg_sdk.cell.registry import Registry, installed_plugins
+from peg_sdk.cell.slips import unit_slips
 from peg_sdk.cell.spelling import suggest
 from peg_sdk.cell.writer import dump_document
 from peg_sdk.errors import InputError, PluginError, SettingError
 from peg_sdk.settings.cell import CellSettings
 
 SHIPPED = Path(__file__).parent / "cells"
-LEAST_UNCERTAINTY_MM = 0.03
 
 
 def find_cell(cell: Path | str) -> Path:
@@ -54,12 +55,13 @@ def load_cell(
         DocumentError: With the file, line and key of every fault.
     """
     registry = registry or installed_plugins()
-    document = Document.from_file(find_cell(cell), overrides)
+    document = read_upgraded(find_cell(cell), overrides)
     _fill_in_defaults(document, registry)
     try:
         settings = document.build(CellSettings, registry=registry)
-        faults = [*cell_faults(settings, registry), *_uncertainty_slips(settings)]
-    except DocumentError:
+        faults = [*cell_faults(settings, registry), *unit_slips(settings)]
+    except DocumentError as error:
+        document.problems += error.problems
         faults = list(_faults_among_valid_sections(document))
     for key, message in faults:
         document.note(key, message)
@@ -94,18 +96,6 @@ def _faults_among_valid_sections(document: Document) -> Iterator[Fault]:
     stated = {"part", "hole"} | {"safety", "skill"} & document.root.children.keys()
     if stated <= document.valid.keys():
         yield from limit_faults(CellSettings(**{key: document.valid[key] for key in stated}))
-
-
-def _uncertainty_slips(settings: CellSettings) -> Iterator[Fault]:
-    """Metres typed here are within range, but would bring the peg to the rim at full speed."""
-    for name in ("lateral", "height"):
-        typed = 1e3 * getattr(settings.hole.uncertainty, name)
-        if 0 < typed < LEAST_UNCERTAINTY_MM:
-            yield (
-                f"hole.uncertainty.{name}_mm",
-                f"{typed:g} is less than an arm can repeat; if that is in metres, write "
-                f"{1e3 * typed:g}, or else 0 or at least {LEAST_UNCERTAINTY_MM}",
-            )
 
 
 def _blamed_key(kind: str, options: type, field: str) -> str:

@@ -79,6 +79,8 @@ class Reader:
     def _value(
         self, entry: Entry, annotation: Any, info: SettingInfo, key: str, default: Any = None
     ) -> Any:
+        if annotation is float:  # An outline has many, so they take the short way.
+            return self._scalar(entry, annotation, info, key)
         members = alternatives(annotation)
         if entry.value is None and NoneType in members:
             return None
@@ -118,11 +120,14 @@ class Reader:
                 }
                 return INVALID if INVALID in values.values() else values
         else:
-            try:
-                return read_scalar(entry, annotation, info)
-            except ValueError as error:
-                return self._note(entry, key, str(error))
+            return self._scalar(entry, annotation, info, key)
         return self._mismatch(entry, annotation, key)
+
+    def _scalar(self, entry: Entry, annotation: Any, info: SettingInfo, key: str) -> Any:
+        try:
+            return read_scalar(entry, annotation, info)
+        except ValueError as error:
+            return self._note(entry, key, str(error))
 
     def _list(self, entry: Entry, annotation: Any, info: SettingInfo, key: str) -> Any:
         items = fixed_items(annotation) or get_args(annotation)[:1] * len(entry.value)

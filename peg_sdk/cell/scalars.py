@@ -1,5 +1,6 @@
 """Read one number, word or path."""
 
+import math
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -14,8 +15,18 @@ from peg_sdk.cell.units import to_si
 from peg_sdk.settings.fields import SettingInfo
 
 _LARGEST = 1e30
-_SLIPS = {"mm": "metres", "mm_s": "m/s", "mm_s2": "m/s²", "ms": "seconds"}
-"""For units a thousandth of the SI one: what is typed in their place."""
+_SLIPS = {
+    "mm": ("metres", 1e3),
+    "mm_s": ("m/s", 1e3),
+    "mm_s2": ("m/s²", 1e3),
+    "ms": ("seconds", 1e3),
+    "deg_s": ("rad/s", math.degrees(1)),
+    "n_mm": ("N/m", 1e-3),
+    "kg": ("grams", 1e-3),
+}
+"""For a key's unit: what is typed in its place, and the factor that mends it."""
+_NO_CHARACTER = re.compile(r"[\x00\ud800-\udc7f\udd00-\udfff]")
+"""What a YAML escape can spell, but no file name or address can hold."""
 
 
 def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
@@ -24,6 +35,9 @@ def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
     Raises:
         ValueError: It is of the wrong type or implausible. The message is for the user.
     """
+    if annotation is float and isinstance(entry.value, float):
+        _check_range(entry, info)
+        return to_si(entry.value, info)
     if annotation in (int, float) and isinstance(entry.value, str):
         with suppress(ValueError):  # Programs that write YAML or JSON often quote numbers.
             entry = evolve(entry, value=float(entry.value))
@@ -38,6 +52,8 @@ def read_scalar(entry: Entry, annotation: Any, info: SettingInfo) -> Any:
         raise ValueError(f"{shown(entry)} is no choice; {suggest(entry.text, map(str, valid))}")
     if annotation is bool and isinstance(value, bool):
         return value
+    if annotation in (str, Path) and _NO_CHARACTER.search(entry.text):
+        raise ValueError(f"{shown(entry)} has an escape that is no character; use single quotes")
     if annotation is str and is_scalar:
         return entry.text
     if annotation is Path and is_scalar and entry.text:
@@ -76,8 +92,9 @@ def _check_range(entry: Entry, info: SettingInfo) -> None:
     if low <= entry.value <= high:
         return
     message = f"{shown(entry)} is outside {low:g} to {high:g}"
-    if info.unit in _SLIPS and low <= entry.value * 1000 <= high:
-        message += f"; if that is in {_SLIPS[info.unit]}, write {entry.value * 1000:g}"
+    other_unit, factor = _SLIPS.get(info.unit, ("", 1))
+    if low <= entry.value * factor <= high:
+        message += f"; if that is in {other_unit}, write {entry.value * factor:g}"
     raise ValueError(message)
 
 

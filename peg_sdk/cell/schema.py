@@ -14,7 +14,6 @@ from peg_sdk.cell.annotations import (
     is_list,
     is_mapping,
 )
-from peg_sdk.cell.document import FORMAT
 from peg_sdk.cell.registry import Registry
 from peg_sdk.cell.writer import file_form
 from peg_sdk.settings.cell import CellSettings, Choice
@@ -37,7 +36,8 @@ def cell_schema(registry: Registry) -> Schema:
     schema = section_schema(CellSettings, registry)
     for section in ("tool", "mounts"):  # An arm's defaults may supply any part of these.
         _require_nothing(schema["properties"][section])
-    schema["properties"] = {"format": {"const": FORMAT}, **schema["properties"]}
+    versions = list(range(1, CellSettings.FILE_FORMAT + 1))
+    schema["properties"] = {"format": {"enum": versions}, **schema["properties"]}
     schema["required"] += ["arm", "force_sensor"]
     dialect = "http://json-schema.org/draft-07/schema#"
     return {"$schema": dialect, "title": "peg-sdk cell", **schema}

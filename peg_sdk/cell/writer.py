@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
 from peg_sdk.cell.annotations import fields_of
-from peg_sdk.cell.document import FORMAT
+from peg_sdk.cell.document import format_of
 from peg_sdk.cell.units import from_si
 from peg_sdk.settings.cell import Choice
 from peg_sdk.settings.fields import SettingInfo
@@ -43,7 +43,7 @@ def file_form(value: Any, info: SettingInfo | None = None) -> Any:
 
 def dump_document(settings: Any) -> str:
     """Return YAML, with every default written out, that reads back as these settings."""
-    return to_yaml({"format": FORMAT, **file_form(settings)})
+    return to_yaml({"format": format_of(type(settings)), **file_form(settings)})
 
 
 def to_yaml(plain: Any) -> str:

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import Reader
 
 from peg_sdk.cell.loading import SHIPPED, find_cell, load_cell
+from peg_sdk.cell.parsing import read_text
+from peg_sdk.cell.slips import plainly_degrees
 from peg_sdk.cell.writer import file_form
+from peg_sdk.cell.yaml_loader import yaml_for
 from peg_sdk.commissioning.splicing import spliced
 from peg_sdk.errors import InputError
 from peg_sdk.files import write_whole
@@ -25,7 +28,7 @@ def update_cell(
     *,
     rehearse: bool = False,
 ) -> None:
-    """Set values in a cell file, keeping its comments and layout.
+    """Set values in a cell file, keeping its comments, layout and encoding.
 
     Args:
         cell: The file, which must be a valid cell.
@@ -42,17 +45,17 @@ def update_cell(
     if not os.access(path, os.W_OK):
         raise InputError(f"{cell} is read-only")
     try:
-        text = _changed(path.read_bytes().decode("utf-8"), changes)
-    except ValueError as error:
+        content = _changed_in_its_encoding(read_text(path), changes)
+    except (ValueError, YAMLError) as error:
         raise InputError(f"{cell} cannot be changed: {error}") from None
     try:
-        # Beside the cell, so that its relative paths hold and the replacement is atomic.
+        # Beside the cell, so that its relative paths hold.
         folder = Path(cell).absolute().parent
         with tempfile.NamedTemporaryFile(dir=folder, suffix=".yaml") as trial:
-            Path(trial.name).write_bytes(text.encode("utf-8"))
+            Path(trial.name).write_bytes(content)
             _require_valid(trial.name, str(cell), overrides)
         if not rehearse:
-            write_whole(cell, text)
+            write_whole(cell, content)
     except OSError as error:
         raise InputError(f"{cell} cannot be written: {error.strerror}") from None
 
@@ -60,10 +63,18 @@ def update_cell(
 def rounded(section: str, settings: Any, decimals: Mapping[str, int]) -> dict[str, Any]:
     """Return some keys of a settings object as changes, each to so many decimals."""
     plain = file_form(settings)
-    return {
-        f"{section}.{key}": (np.round(plain[key], places) + 0).tolist()  # + 0 mends -0.0.
-        for key, places in decimals.items()
-    }
+    changes = {}
+    for key, places in decimals.items():
+        value = (np.round(plain[key], places) + 0).tolist()  # + 0 mends -0.0.
+        changes[f"{section}.{key}"] = plainly_degrees(section, value) if key == "rpy_deg" else value
+    return changes
+
+
+def _changed_in_its_encoding(content: bytes, changes: Mapping[str, Any]) -> bytes:
+    encoding = str(Reader(content).encoding)
+    whole = content.decode(encoding)
+    text = whole.removeprefix("\N{BYTE ORDER MARK}")
+    return (whole.removesuffix(text) + _changed(text, changes)).encode(encoding)
 
 
 def _changed(text: str, changes: Mapping[str, Any]) -> str:
@@ -84,7 +95,7 @@ def _changed(text: str, changes: Mapping[str, Any]) -> str:
 def _plain(text: str) -> Any:
     """Parse, with every alias a copy. None if the text is not YAML."""
     try:
-        return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))
+        return json.loads(json.dumps(yaml_for(text).load(text), default=str))
     except YAMLError:
         return None
 

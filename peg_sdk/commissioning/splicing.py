@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
+from ruamel.yaml import MappingNode, ScalarNode, SequenceNode
+
+from peg_sdk.cell.yaml_loader import yaml_for
 
 
 def spliced(text: str, keys: list[str], value: Any) -> str:
     """Return the text with a number, list or null set at a path of keys, added if missing."""
-    node = YAML(typ="safe", pure=True).compose(text)
+    node = yaml_for(text).compose(text)
     _place_empty_values(text, node)
     while keys and isinstance(node, MappingNode):
         child = next((child for key, child in node.value if key.value == keys[0]), None)

@@ -148,6 +148,12 @@ def test_all_faults_come_at_once_with_file_line_and_key():
         ("turns_deg: [1, 2\nsteps: 1\nsign: 1", "that begins on line 1"),
         ("steps: 1\n---\nsteps: 2", "r.yaml:2: is not valid YAML"),
         ("rate: !!python/name:os.getcwd ''", "r.yaml:1: is not valid YAML"),
+        ("%YAML 1.3\n---\nsteps: 1", "unknown %YAML version"),
+        ('steps: 1\nserial: "\\UFFFFFFFF"', "U escape that is no character"),
+        ('serial: "\\U00110000"', "U escape that is no character"),
+        ('weights: "C:\\Users\\me"', "put the text in single quotes"),
+        ('weights: "runs\\0"', "an escape that is no character"),
+        ('serial: "\\ud800"', "an escape that is no character"),
         (b"serial: caf\xe9", "save it as UTF-8"),
     ],
 )
@@ -181,13 +187,15 @@ LEVELS = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}*k{n}]\n" for n in range
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("# padding\n" * 10**6, "longer than the limit of 64 KiB"),
+        ("# padding\n" * 10**6, "longer than the limit of 4 MiB"),
         ("rate: " + "[" * 30000, "deeper than the limit of 16"),
+        ("rate: " + "[" * 10**6, "deeper than the limit of 16"),
+        ("".join(f"k{n}: 1\n" for n in range(9000)), "more than the limit of 5,000 keys"),
         ("rate: &self [*self]", "deeper than the limit of 16"),
-        ("k0: &k0 1\n" + LEVELS, "more than the limit of 5000 values"),
-        ("turns_deg: [" + "1," * 30000 + "]", "more than the limit of 5000 values"),
+        ("k0: &k0 1\n" + LEVELS, "more than the limit of 155,000 values"),
+        ("turns_deg: [" + "1," * 10**6 + "]", "more than the limit of 50,000 items"),
     ],
-    ids=["size", "nesting", "cycle", "aliases", "values"],
+    ids=["size", "nesting", "long nesting", "keys", "cycle", "aliases", "values"],
 )
 def test_input_past_a_limit_is_refused_quickly(text, message):
     began = time.process_time()

@@ -1,5 +1,5 @@
 import json
-import math
+import re
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -96,14 +96,33 @@ def test_the_default_algorithms_follow_from_the_camera(more, expected, path):
         ),
         ("hole.position_mm=[0.55, 0.1, 0.04]", "hole.position_mm: is within 20 mm"),
         ("hole.uncertainty.height_mm=0.002", "if that is in metres, write 2"),
+        ("part.depth_mm=130", "130 mm takes a longer peg than the 125 mm from the force sensor"),
+        ("tool.tip_mm=[0, 0, 40]", "part.depth_mm: 20 mm takes a longer peg than the 15 mm"),
+        ("part.size_mm=8 part.chamfer_mm=4", "chamfer_mm: leaves nothing of the peg's end"),
+        (
+            "part.stop_depth_mm=5 part.chamfer_mm=2 part.hole_chamfer_mm=3",
+            "part.hole_chamfer_mm: the chamfers take 5 mm of a depth of 5 mm",
+        ),
+        (
+            "part.shape=polygon part.points_mm=[[0, 0], [9, 9], [9, 0]]",
+            "part.size_mm: a polygon's points give its size",
+        ),
+        ("tool.grip_force_n=3", "tool.grip_force_n: the peg would slip"),
         ("part.points_mm=[[0, 0], [9, 9], [9, 0]]", "part.points_mm: a square takes a size"),
         ("mounts.force_sensor.rotation=[[-1, 0, 0], [0, 1, 0], [0, 0, 1]]", "determinant is -1"),
     ],
 )
 def test_sections_that_do_not_suit_each_other_are_refused(override, message):
     with pytest.raises(peg.DocumentError) as caught:
-        load_cell("demo", [override])
+        load_cell("demo", re.split(r" (?=\S+=)", override))
     assert message in str(caught.value)
+
+
+def test_a_sensor_that_reports_at_the_tip_says_nothing_of_the_pegs_length():
+    at_the_tip = "mounts.force_sensor.position_mm=[0, 0, 150]"
+    assert load_cell("blind", [at_the_tip, "part.depth_mm=130"]).part.depth == 0.13
+    with pytest.raises(InputError, match="150 mm from the flange"):
+        load_cell("blind", [at_the_tip, "part.depth_mm=160"])
 
 
 def test_a_fault_between_sections_comes_together_with_one_inside_a_section():
@@ -111,19 +130,6 @@ def test_a_fault_between_sections_comes_together_with_one_inside_a_section():
         load_cell("demo", ["world.delay_ms=-1", "skill.reference_force_n=45"])
     keys = [problem.key for problem in caught.value.problems]
     assert keys == ["world.delay_ms", "skill.reference_force_n"]
-
-
-def test_an_outline_may_have_512_points_and_no_more():
-    def load(count):
-        angles = [2 * math.pi * index / count for index in range(count)]
-        points = [[15 * math.cos(angle), 15 * math.sin(angle)] for angle in angles]
-        return load_cell(
-            "blind", [f"part={{shape: polygon, clearance_mm: 1, depth_mm: 9, points_mm: {points}}}"]
-        )
-
-    assert len(load(512).part.points) == 512
-    with pytest.raises(InputError, match="an outline has 3 to 512 points, not 513"):
-        load(513)
 
 
 @pytest.mark.parametrize(

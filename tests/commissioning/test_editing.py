@@ -2,13 +2,16 @@
 
 from io import StringIO
 
+import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from peg_sdk import InputError, load_cell
 from peg_sdk.commissioning import update_cell
+from peg_sdk.commissioning.editing import rounded
 from peg_sdk.commissioning.splicing import spliced
 
 REST = """\
@@ -44,11 +47,21 @@ def path(tmp_path):
 
 
 @pytest.mark.parametrize(("before", "after"), BEFORE_AND_AFTER)
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
-def test_nothing_changes_but_the_values(path, before, after, encoding, newline):
-    path.write_text(REST + before, encoding=encoding, newline=newline)
+@pytest.mark.parametrize(
+    ("head", "encoding", "newline"),
+    [
+        ("", "utf-8", "\n"),
+        ("\ufeff", "utf-8", "\r\n"),
+        ("\ufeff", "utf-16-le", "\r\n"),
+        ("\ufeff", "utf-16-be", "\n"),
+        ("\ufeff" + "# as long as an outline: größer\n" * 3000, "utf-16-le", "\r\n"),
+    ],
+    ids=len,
+)
+def test_nothing_changes_but_the_values(path, before, after, head, encoding, newline):
+    path.write_text(head + REST + before, encoding=encoding, newline=newline)
     update_cell(path, HOLE)
-    assert path.read_bytes() == (REST + after).replace("\n", newline).encode(encoding)
+    assert path.read_bytes() == (head + REST + after).replace("\n", newline).encode(encoding)
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -60,6 +73,20 @@ def test_missing_sections_are_added_to_a_file_without_a_last_newline(path):
     cell = load_cell(path)
     assert (cell.tool.mass, cell.mounts.force_sensor.sign, cell.safety.max_force) == (0.5, -1, 20)
     assert "# none yet" in path.read_text()
+
+
+@pytest.mark.parametrize("head", ["", "format: 1\n"])
+def test_a_cell_of_the_first_format_stays_one_and_takes_new_keys(path, head):
+    path.write_text(head + path.read_text() + "camera: mujoco\nlocator: {chamfer_mm: 0.7}\n")
+    update_cell(path, HOLE | {"mounts.force_sensor.compensated": True})
+    cell = load_cell(path)
+    assert (cell.part.hole_chamfer, cell.mounts.force_sensor.compensated) == (0.0007, True)
+
+
+def test_a_measured_angle_that_looks_like_radians_is_written_so_that_it_loads(path):
+    hole = evolve(load_cell(path).hole, rpy=np.radians((1.571, 0.004, 0)))
+    update_cell(path, rounded("hole", hole, {"rpy_deg": 3}))
+    assert np.allclose(load_cell(path).hole.pose_in_base.rotation, hole.pose_in_base.rotation)
 
 
 def test_a_link_and_the_files_mode_survive(path):

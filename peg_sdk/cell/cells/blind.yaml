@@ -1,5 +1,5 @@
 # The baseline, on the twin: no camera, a scripted approach and a spiral search.
-format: 1
+format: 2
 part: {shape: square, size_mm: 30, clearance_mm: 1.0, depth_mm: 20}
 hole:
   position_mm: [550, 100, 40]

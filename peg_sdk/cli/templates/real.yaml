@@ -20,6 +20,14 @@ safety:
 #   mass_kg: 0.3                    # everything beyond the force sensor
 #   center_of_mass_mm: [0, 0, 70]
 #   stiffness_n_mm: [14, 26]        # softest and stiffest contact; never understate the second
+#   grip_error_mm: 0.5              # how far the peg may sit from its nominal place
+#   grip_axial_error_mm: 0.5        # the same along the peg
+#   grip_angle_deg: 0.5             # how far it may sit tilted or turned
+#   grip_force_n: 40                # the axial force that the grip surely holds
 # mounts:
-#   force_sensor: {position_mm: [0, 0, 25], rpy_deg: [0, 0, 0]}
+#   force_sensor:
+#     position_mm: [0, 0, 25]
+#     rpy_deg: [0, 0, 0]
+#     compensated: false            # true if it takes off the tool's weight itself, as cobots' do
+#     drift_n: 0.5                  # how far its zero may wander in a minute
 #   camera: {position_mm: [0, -75, 55], rpy_deg: [-35.5, 0, 0]}
