@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from peg_sdk.cell.registry import installed_plugins, load_object
-from peg_sdk.cli.output import print_json, say, stdout_for_json_only, warn
+from peg_sdk.cli.output import command_output, print_json, say, warn
 from peg_sdk.errors import InputError, PegError, StateError
 
 # fmt: off
@@ -48,11 +48,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     with ExitStack() as stack:
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         stack.callback(signal.signal, signal.SIGTERM, previous)
-        if wants_json:
-            stack.enter_context(stdout_for_json_only())
+        failures = stack.enter_context(command_output(json_only=wants_json))
         status, error = _dispatch(arguments)
         if wants_json and status:
             print_json({"success": False, "error": error})
+        if failures:
+            warn(f"error: stdout cannot be written: {failures[0]}; the status was {status or 0}")
+            status = 3 if status in (None, 0, 1) else status
     sys.exit(status)
 
 

@@ -1,11 +1,12 @@
 """Print text as text: no markup is read from it, and no control code reaches the terminal."""
 
+import io
 import json
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from contextvars import ContextVar
 from itertools import zip_longest
 from typing import Any, TextIO
@@ -58,15 +59,47 @@ def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
 
 
 @contextmanager
-def stdout_for_json_only() -> Iterator[None]:
-    """Send to stderr whatever anything but `print_json` prints, C code and children included."""
+def command_output(*, json_only: bool) -> Iterator[list[str]]:
+    """Keep a full disk or a closed pipe from breaking into a command, which may be moving an arm.
+
+    Args:
+        json_only: Send to stderr whatever anything but `print_json` prints, C code and children
+            included.
+
+    Yields:
+        Why stdout could not be written, each time that it could not.
+    """
+    failures: list[str] = []
     with ExitStack() as stack:
+        if sys.__stderr__ and sys.__stderr__ is sys.stderr:
+            errors = stack.enter_context(_unfailing(sys.stderr, []))
+            stack.enter_context(redirect_stderr(errors))
         stream = sys.stdout
-        if stream is sys.__stdout__:
-            sys.stdout.flush()
-            stream = stack.enter_context(os.fdopen(os.dup(1), "w"))
-            os.dup2(2, 1)
-            stack.callback(os.dup2, stream.fileno(), 1)
-        stack.callback(_json_output.reset, _json_output.set(_JsonOutput(stream)))
-        stack.enter_context(redirect_stdout(sys.stderr))
-        yield
+        if sys.__stdout__ and sys.__stdout__ is sys.stdout:
+            stream = stack.enter_context(_unfailing(sys.stdout, failures))
+            if json_only:
+                os.dup2(2, 1)
+                stack.callback(os.dup2, stream.fileno(), 1)
+        if json_only:
+            stack.callback(_json_output.reset, _json_output.set(_JsonOutput(stream)))
+        stack.enter_context(redirect_stdout(sys.stderr if json_only else stream))
+        yield failures
+
+
+class _UnfailingFile(io.FileIO):
+    def __init__(self, descriptor: int, failures: list[str]) -> None:
+        super().__init__(descriptor, "w")
+        self._failures = failures
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            self._failures.append(str(error.strerror))
+            return len(data)
+
+
+def _unfailing(stream: TextIO, failures: list[str]) -> TextIO:
+    stream.flush()
+    file = io.BufferedWriter(_UnfailingFile(os.dup(stream.fileno()), failures))
+    return io.TextIOWrapper(file, stream.encoding, stream.errors, line_buffering=True)

@@ -7,6 +7,7 @@ from typing import Any
 import typer
 
 from peg_sdk import Cell, DeviceError, Event, InsertionSkill, Result, Started, Tick, norm
+from peg_sdk.cell.checks import unused_settings
 from peg_sdk.cli.interrupts import Interrupts
 from peg_sdk.cli.options import CellArgument, JsonOption, SeedOption, SetOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
@@ -48,8 +49,10 @@ def retract(
 
 def _insert(cell: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
     devices = _describe(cell)
+    for note in (notes := unused_settings(cell.settings)):
+        warn(f"note: {note}")
     result = skill.run()
-    return result, _truth(cell) | devices
+    return result, _truth(cell) | devices | ({"notes": notes} if notes else {})
 
 
 def _withdraw(_: Cell, skill: InsertionSkill) -> tuple[Result, Report]:
@@ -127,8 +130,9 @@ def _truth(cell: Cell) -> Report:
 
 def _print(report: Report) -> None:
     say(f"{report['outcome']}: {report['reason']}")
+    checks = f", {report['check_s']:.2f} s of it on checks" if report["check_s"] else ""
     rows = [
-        ("duration", f"{report['duration_s']:.2f} s"),
+        ("duration", f"{report['duration_s']:.2f} s{checks}"),
         ("peak force", f"{report['peak_force_n']:.1f} N"),
     ]
     if report["attempts"]:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from peg_sdk import dump_cell, file_form, installed_plugins, load_cell
-from peg_sdk.cell.checks import choices_of, reasons_not_to_move
+from peg_sdk.cell.checks import choices_of, reasons_not_to_move, unused_settings
 from peg_sdk.cell.registry import missing_needs
 from peg_sdk.cli.options import CellArgument, JsonOption, SetOption
 from peg_sdk.cli.output import print_json, say, warn
@@ -27,8 +27,11 @@ def validate(
         lacking.append(problem)
     for kind, choice in choices_of(settings).items():
         lacking += missing_needs(registry.component(kind, choice.type))
+    for note in (notes := unused_settings(settings)):
+        warn(f"note: {note}")
     if as_json:
-        print_json({"success": True, "needed_to_run": lacking, "cell": file_form(settings)})
+        found = {"needed_to_run": lacking, "notes": notes, "cell": file_form(settings)}
+        print_json({"success": True, **found})
         return
     say(dump_cell(settings).rstrip() if resolved else f"{cell} is valid")
     for reason in lacking:
