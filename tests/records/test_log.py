@@ -19,11 +19,12 @@ from mcap.writer import Writer
 from scipy.spatial.transform import Rotation
 
 import peg_sdk as peg
-from peg_sdk.records import Recorder, RunLog
+from peg_sdk.records import Recorder, RunLog, write_report
 from peg_sdk.records.log import recorder as recorder_module
 from peg_sdk.records.log.messages import messages_of
 from peg_sdk.records.log.topics import TOPICS
 from peg_sdk.records.log.writer import LogWriter
+from peg_sdk.records.report.charts import PHASE_COLORS
 from peg_sdk.records.report.trace import Trace, pose_of
 from tests.records.story import FOUND, OPENING_PX, SEATED, insertion, record, tick
 
@@ -158,10 +159,10 @@ def test_a_log_cut_or_damaged_anywhere_gives_only_what_was_written(tmp_path):
 
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):
     path = tmp_path / "other.mcap"
-    for name, message in (("peg-sdk", r"log format 2.*upgrade"), ("ros", "is not a run log")):
+    for name, message in (("peg-sdk", r"log format 3.*upgrade"), ("ros", "is not a run log")):
         writer = Writer(str(path))
         writer.start()
-        writer.add_metadata(name, {"format": "2"})
+        writer.add_metadata(name, {"format": "3"})
         writer.finish()
         with pytest.raises(peg.InputError, match=message):
             RunLog(path)
@@ -171,6 +172,37 @@ def test_the_stored_version_1_log_still_opens():
     (call,) = RunLog(SAMPLE)
     assert call.result["outcome"] == "seated"
     assert Trace.of(call).tip_mm[-1] == pytest.approx((0, 0, -20), abs=1e-3)
+
+
+def test_a_version_1_log_reads_as_written_and_its_cell_loads_as_todays(tmp_path):
+    log = RunLog(SAMPLE.with_name("log-v1-chamfer.mcap"))
+    (call,) = log
+    assert log.is_complete
+    assert "check_s" not in call.result
+    assert "grip_angle" not in call.message_at("/call", 0)["task"]
+    page = write_report(log.path, tmp_path / "page.html").read_text()
+    assert "  chamfer_mm: 0.6" in page
+    assert "grip_angle" not in page
+    assert "Of that, checks" not in page
+
+    (tmp_path / "cell.yaml").write_text(log.about["cell"])
+    cell = peg.load_cell(tmp_path / "cell.yaml")
+    assert cell.part.hole_chamfer == 0.0006
+    assert (cell.tool.grip_angle, cell.hole.uncertainty.tilt) == (0, 0)
+
+
+def test_the_stored_version_2_log_opens_and_its_report_shows_the_checks(tmp_path):
+    log = RunLog(SAMPLE.with_name("log-v2.mcap"))
+    (call,) = log
+    assert (log.about["format"], call.result["check_s"]) == ("2", 0.024)
+    assert Trace.of(call).spans()[0][0] == "check"
+    page = write_report(log.path, tmp_path / "page.html").read_text()
+    assert "Of that, checks</dt><dd>0.02 s" in page
+    assert "</span>check" in page
+
+
+def test_every_phase_has_its_own_colour():
+    assert len({PHASE_COLORS[phase] for phase in peg.Phase}) == len(peg.Phase)
 
 
 def test_importing_the_package_loads_no_heavy_library():

@@ -45,7 +45,7 @@ class RecordedCall:
 
     @property
     def result(self) -> dict[str, Any] | None:
-        """As `Result.to_json` gives it; None if the log ends before the call did."""
+        """As `Result.to_json` gave it then; None if the log ends before the call did."""
         return next(iter(self.messages("/result")), None)
 
 
@@ -70,9 +70,10 @@ class RunLog:
         if not (isinstance(head, Metadata) and head.name == METADATA):
             raise InputError(f"{path} is not a run log; `peg-skill run --record DIR` writes one")
         self.about: dict[str, str] = head.metadata
-        if (found := self.about.get("format")) != str(FORMAT):
+        if (found := self.about.get("format")) not in [str(n + 1) for n in range(FORMAT)]:
             raise InputError(
-                f"{path} has log format {found}, and this peg-sdk reads {FORMAT}; upgrade peg-sdk"
+                f"{path} has log format {found}, and this peg-sdk reads up to {FORMAT}; "
+                "upgrade peg-sdk"
             )
 
     def __iter__(self) -> Iterator[RecordedCall]:

@@ -6,7 +6,8 @@ message.
 
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 reads the same way. It has no `check` phase, and no `check_s` in a result."""
 METADATA = "peg-sdk"
 """The name of the MCAP metadata record that comes first in a log."""
 
@@ -92,6 +93,7 @@ TOPICS: dict[str, tuple[str, dict[str, Any]]] = {
             depth_mm=_NUMBER,
             depth_uncertainty_mm=_NUMBER,
             attempts=_INTEGER,
+            check_s=_NUMBER,
         ),
     ),
     "/dropped": ("peg_sdk.Dropped", _object(events=_INTEGER)),

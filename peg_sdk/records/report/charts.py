@@ -14,6 +14,7 @@ from peg_sdk.interfaces.events import Phase
 from peg_sdk.records.report.trace import Trace
 
 PHASE_COLORS: dict[str, str] = {
+    Phase.CHECK: "#8c6d31",
     Phase.TARE: "#7f7f7f",
     Phase.APPROACH: "#0072b2",
     Phase.DESCEND: "#56b4e9",
