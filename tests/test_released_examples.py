@@ -50,6 +50,12 @@ def test_a_whole_example_runs(example):
     assert eval(EXPECTED[example], {"Path": Path, "Outcome": Outcome} | run(example))
 
 
+@pytest.mark.parametrize("text", re.findall(r"```yaml\n(.*?)```", TEXT, re.DOTALL), ids=len)
+def test_an_example_cell_is_ready_to_run(text):
+    Path("cell.yaml").write_text(text)
+    Cell.from_file("cell.yaml").require_movable()
+
+
 def test_the_example_test_passes():
     measured = {}
     with Cell.from_file("blind") as cell:

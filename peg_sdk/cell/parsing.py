@@ -150,6 +150,8 @@ def _explain(error: Any, text: bytes | str) -> str:
     problem: str = getattr(error, "problem", None) or str(error).splitlines()[0]
     if "'\\t'" in problem:
         return "it has a tab; indent and separate with spaces"
+    if "'`'" in problem:
+        return "it has a backquote; remove the ``` lines that came with a pasted example"
     if "escape" in problem:
         return "it has a backslash that starts no escape; put the text in single quotes"
     if "\N{NO-BREAK SPACE}" in (text if isinstance(text, str) else text.decode(errors="replace")):

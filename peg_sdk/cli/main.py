@@ -4,6 +4,7 @@ import atexit
 import gc
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -78,6 +79,9 @@ def _dispatch(arguments: list[str]) -> tuple[int | str | None, str]:
         return 128 + signal.SIGINT, "interrupted"
     except SystemExit as ending:
         return ending.code, f"ended with status {ending.code}"
+    except Exception as error:  # Python's own status for it, 1, would say "not seated".
+        warn(traceback.format_exc().rstrip())
+        return 3, repr(error)
     return 0, ""
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.reader import Reader
 
+from peg_sdk.cell.document import Document
 from peg_sdk.cell.loading import SHIPPED, find_cell, load_cell
 from peg_sdk.cell.parsing import read_text
 from peg_sdk.cell.slips import plainly_degrees
@@ -31,7 +32,7 @@ def update_cell(
     """Set values in a cell file, keeping its comments, layout and encoding.
 
     Args:
-        cell: The file, which must be a valid cell.
+        cell: The file.
         changes: By dotted key, in the file's units.
         overrides: Applied while checking that the new file is valid, and not written.
         rehearse: Do everything but replace the file.
@@ -44,6 +45,7 @@ def update_cell(
         raise InputError(f"{cell} is shipped with peg-sdk; make your own with `peg-skill init`")
     if not os.access(path, os.W_OK):
         raise InputError(f"{cell} is read-only")
+    Document.from_file(cell).raise_problems()
     try:
         content = _changed_in_its_encoding(read_text(path), changes)
     except (ValueError, YAMLError) as error:
@@ -82,8 +84,12 @@ def _changed(text: str, changes: Mapping[str, Any]) -> str:
     for key, value in changes.items():
         *sections, last = key.split(".")
         section = expected
-        for name in sections:
-            section[name] = section.get(name) or {}
+        for depth, name in enumerate(sections, 1):
+            if isinstance(section.get(name), str):  # `arm: elite` has no room for an option.
+                section[name] = {"type": section[name]}
+                text = spliced(text, sections[:depth], section[name])
+            if not isinstance(section.get(name), dict):
+                section[name] = {}
             section = section[name]
         section[last] = value
         text = spliced(text, [*sections, last], value)

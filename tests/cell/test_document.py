@@ -154,6 +154,7 @@ def test_all_faults_come_at_once_with_file_line_and_key():
         ('weights: "C:\\Users\\me"', "put the text in single quotes"),
         ('weights: "runs\\0"', "an escape that is no character"),
         ('serial: "\\ud800"', "an escape that is no character"),
+        ("```yaml\nsteps: 1\n```", "remove the ``` lines"),
         (b"serial: caf\xe9", "save it as UTF-8"),
     ],
 )

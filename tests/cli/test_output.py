@@ -41,6 +41,13 @@ def test_a_full_stderr_changes_neither_the_result_nor_the_status():
     assert (done.returncode, json.loads(done.stdout)["success"]) == (0, True)
 
 
+def test_a_bug_shows_its_traceback_and_is_not_taken_for_a_peg_not_seated(command, monkeypatch):
+    monkeypatch.setattr("peg_sdk.Cell.from_file", lambda *_: 1 / 0)
+    done = command("run", "blind", "--json")
+    assert (done.returncode, "Traceback" in done.stderr) == (3, True)
+    assert "ZeroDivisionError" in json.loads(done.stdout)["error"]
+
+
 def test_teach_finishes_its_work_though_nobody_reads_its_output(command, tmp_path):
     command("init")
     reading, writing = os.pipe()

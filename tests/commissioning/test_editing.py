@@ -89,6 +89,19 @@ def test_a_measured_angle_that_looks_like_radians_is_written_so_that_it_loads(pa
     assert np.allclose(load_cell(path).hole.pose_in_base.rotation, hole.pose_in_base.rotation)
 
 
+def test_a_section_given_by_its_type_alone_takes_an_option(path):
+    path.write_text(path.read_text() + "world: mujoco  # short\n")
+    update_cell(path, {"world.delay_ms": 40})
+    assert load_cell(path).world.options.delay == 0.04
+
+
+@pytest.mark.parametrize(("text", "message"), [("", "found nothing"), ("a:\n\tb: 1", "has a tab")])
+def test_a_file_that_is_no_cell_is_refused_by_its_own_fault(path, text, message):
+    path.write_text(text)
+    with pytest.raises(InputError, match=message):
+        update_cell(path, HOLE)
+
+
 def test_a_link_and_the_files_mode_survive(path):
     path.chmod(0o640)
     link = path.with_name("link.yaml")
