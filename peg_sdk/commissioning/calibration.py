@@ -9,7 +9,15 @@ from attrs import evolve, frozen
 
 from peg_sdk.cell.cell import Cell
 from peg_sdk.commissioning.editing import rounded
-from peg_sdk.commissioning.probing import REACH, TILT, Probe, at_height, tilted_setpoints
+from peg_sdk.commissioning.probing import (
+    REACH,
+    TILT,
+    MeasureStiffness,
+    Return,
+    Weigh,
+    at_height,
+    tilted_setpoints,
+)
 from peg_sdk.commissioning.weighing import Weight, fit_weight
 from peg_sdk.errors import DeviceError, InputError, SettingError, StateError
 from peg_sdk.geometry.pose import Pose
@@ -18,9 +26,9 @@ from peg_sdk.settings.cell import CellSettings
 from peg_sdk.settings.mounts import ForceSensorMount, Mounts
 from peg_sdk.settings.task import Hole, Task, Tool, Triple, Uncertainty
 from peg_sdk.skill.call import announce, perform
-from peg_sdk.skill.control import Control, Rig
+from peg_sdk.skill.executor import Executor, Rig
 from peg_sdk.skill.station import claim
-from peg_sdk.skill.tare import tare
+from peg_sdk.skill.steps.tare import Refresh, Tare
 from peg_sdk.skill.wrench_meter import WrenchMeter
 from peg_sdk.skill.zones import Zones
 
@@ -125,14 +133,13 @@ class Calibrator:
         """
         found: Calibration | None = None
 
-        def work(control: Control) -> tuple[Outcome, str]:
+        def work(control: Executor) -> tuple[Outcome, str]:
             nonlocal found
             found = self._measure(control)
             return Outcome.DONE, "the tool is back where it started"
 
-        def back_out(control: Control) -> None:
-            while control.guard.setpoint[2] < 0 and not control.is_at(at_height(0.0)):
-                control.tick(control.toward(at_height(0.0)))
+        def back_out(control: Executor) -> None:
+            control.run(Return(control))
 
         with claim(self._cell, self.cancel):
             result = perform(
@@ -172,7 +179,7 @@ class Calibrator:
         here = Hole(
             position=tuple(start.position.tolist()),
             rpy=start.rpy,
-            uncertainty=Uncertainty(height=_CLEAR_OF_START),
+            uncertainty=Uncertainty(height=_CLEAR_OF_START, tilt=0.0),
         )
         stiffest = max(ASSUMED_STIFFNESS, tool.stiffness[1])
         unknown = evolve(tool, mass=_NO_MASS, stiffness=(stiffest, stiffest), grip_error=0.0)
@@ -182,24 +189,24 @@ class Calibrator:
     def _tool(self) -> Tool:
         return self.unmeasured.tool
 
-    def _measure(self, control: Control) -> Calibration:
+    def _measure(self, control: Executor) -> Calibration:
         gravity = control.base_in_hole.rotation @ self._mounts.gravity_in_base
         stops = tilted_setpoints(self.lift, gravity)
         control.guard.rehearse([*stops, at_height(-REACH * self._touch)])
-        tare(control)
+        control.run(Tare(control))
         control.enter(Phase.MOVE)
-        probe = Probe(control)
-        delay_s = probe.measure_delay(self.lift)
-        weighings = [probe.weigh_at(stop) for stop in stops]
-        probe.move(at_height(0.0))
+        control.run(weigh := Weigh(control, stops))
+        weighings, delay_s = weigh.weighings, weigh.measured_delay_s
         found = self._from_weight(fit_weight(*map(np.array, zip(*weighings, strict=True))), delay_s)
         if not self._touch:
             return found
 
         mounts = evolve(self._mounts, force_sensor=found.force_sensor)
         control.meter, control.is_tared = WrenchMeter(found.tool, mounts), False
-        control.tick()
-        stiffness = probe.measure_stiffness(self.press_n)
+        control.run(Refresh(control))
+        control.run(Tare(control))
+        control.run(press := MeasureStiffness(control, weigh.delay_s, self.press_n))
+        stiffness = press.stiffness
         low, high = stiffness * (1 - _STIFFNESS_MARGIN), stiffness * (1 + _STIFFNESS_MARGIN)
         try:
             tool = evolve(found.tool, stiffness=(low, high))

@@ -17,7 +17,7 @@ from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.device import Device
 from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
-from peg_sdk.skill.tare import STEADY_FORCE
+from peg_sdk.skill.steps.tare import STEADY_FORCE
 from peg_sdk.skill.wrench_meter import PLAUSIBLE_LOAD
 
 POLL_S = 0.002

@@ -7,7 +7,7 @@ from peg_sdk.errors import DeviceError, InputError
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import norm, vector_from_rotation
 from peg_sdk.settings.task import Hole
-from peg_sdk.skill.tare import STEADY_POSITION
+from peg_sdk.skill.steps.tare import STEADY_POSITION
 
 _WATCH_S = 0.2
 _STEADY_ANGLE = 0.001

@@ -4,17 +4,18 @@ import numpy as np
 
 from peg_sdk.cell.cell import Cell
 from peg_sdk.errors import SafetyStop
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.settings.task import Task
-from peg_sdk.skill.approach import approach
 from peg_sdk.skill.belief import Belief
-from peg_sdk.skill.control import Control
-from peg_sdk.skill.free_motion import lifted, move_freely
+from peg_sdk.skill.executor import Executor
 from peg_sdk.skill.inference import Inference, WorkerInference
-from peg_sdk.skill.insertion import Insertion
 from peg_sdk.skill.sight import Eyes, Sight
 from peg_sdk.skill.station import Station
-from peg_sdk.skill.tare import check_mounting, keep_tare, tare
+from peg_sdk.skill.steps.approach import Approach
+from peg_sdk.skill.steps.insertion import Insertion
+from peg_sdk.skill.steps.move import Move, lifted
+from peg_sdk.skill.steps.tare import CheckMounting, KeepTare, Tare
 
 WORKER_START_S = 60.0
 
@@ -35,7 +36,7 @@ def prepare_vision(cell: Cell, station: Station, task: Task) -> None:
 
 
 def come_to_hole(
-    cell: Cell, control: Control, station: Station, previous: Task | None
+    cell: Cell, control: Executor, station: Station, previous: Task | None
 ) -> Insertion:
     """Rehearse the path, tare and approach; return the insertion that starts from there."""
     settings = cell.settings.skill
@@ -53,15 +54,15 @@ def come_to_hole(
             f"the tool still presses with {force:.1f} N on what stopped the last call; "
             "move it clear with move_to() or retract(), or jog it"
         )
-    tare(control)
+    control.run(Tare(control))
     station.bias = control.meter.bias
     control.enter(Phase.APPROACH)
     if not (cell.has_twin_sensor or station.is_mounting_checked):
-        move_freely(control, clear, threshold)
-        check_mounting(control, threshold)
+        control.run(Move(control, clear, threshold))
+        control.run(CheckMounting(control, threshold))
         station.is_mounting_checked = True
     for waypoint in way_out:
-        move_freely(control, waypoint, threshold)
+        control.run(Move(control, waypoint, threshold))
 
     belief, sight = Belief(control.task, control.zones), None
     if station.inference and cell.camera and (mount := control.rig.mounts.camera):
@@ -70,12 +71,18 @@ def come_to_hole(
         sight = Sight(
             Eyes(cell.camera, mount, station.inference, rate_hz, latency), control, belief
         )
-    approach(control, cell.policy, sight, belief, threshold)
+    control.run(Approach(control, cell.policy, sight, belief, threshold))
     return Insertion(control, cell.compliance, sight if cell.locator else None, belief, settings)
 
 
-def _dips_under(control: Control, previous: Task) -> bool:
+def _dips_under(control: Executor, previous: Task) -> bool:
     """Whether the straight way would cut through what stands around the last, higher hole."""
     to_previous = previous.hole.pose_in_base.inverse() @ control.task.hole.pose_in_base
     end = to_previous.apply(lifted(control, np.zeros(6))[:3])
     return bool(end[2] < previous.hole.approach_height)
+
+
+def keep_tare(control: Executor, bias: Array) -> float:
+    """Use an earlier tare; return the force felt."""
+    control.run(KeepTare(control, bias))
+    return norm(control.wrench.force)

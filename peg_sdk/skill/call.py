@@ -9,9 +9,11 @@ import attrs
 from peg_sdk.errors import DeviceError, SafetyStop
 from peg_sdk.interfaces.events import Listener, Outcome, Phase, Result, Started
 from peg_sdk.settings.task import Task
-from peg_sdk.skill.control import Control, Ended, Rig
+from peg_sdk.skill.executor import Executor, Rig
+from peg_sdk.skill.step import Ended
+from peg_sdk.skill.steps.move import Brake, Settle
 
-Work = Callable[[Control], tuple[Outcome, str]]
+Work = Callable[[Executor], tuple[Outcome, str]]
 
 GAVE_UP = (
     Outcome.HOLE_NOT_FOUND,
@@ -53,7 +55,7 @@ def perform(
     *,
     prepare: Callable[[], None],
     work: Work,
-    back_out: Callable[[Control], None] | None = None,
+    back_out: Callable[[Executor], None] | None = None,
     keep_to_corridor: bool = True,
 ) -> Result:
     """Run `work` on a started arm, and turn every way in which it can end into a result.
@@ -68,7 +70,7 @@ def perform(
             listener(Started(began, task))
         prepare()
         rig.arm.start()
-        control = Control(rig, task, listeners, is_cancelled, keep_to_corridor=keep_to_corridor)
+        control = Executor(rig, task, listeners, is_cancelled, keep_to_corridor=keep_to_corridor)
         outcome, reason = _work_or_back_out(control, work, back_out)
     except Ended as ended:
         outcome, reason = ended.outcome, str(ended)
@@ -106,7 +108,7 @@ def announce(result: Result, listeners: Sequence[Listener]) -> Result:
 
 
 def _work_or_back_out(
-    control: Control, work: Work, back_out: Callable[[Control], None] | None
+    control: Executor, work: Work, back_out: Callable[[Executor], None] | None
 ) -> tuple[Outcome, str]:
     try:
         return work(control)
@@ -117,11 +119,11 @@ def _work_or_back_out(
         way_out = max(control.zones.approach_height - control.guard.setpoint[2], 0.0)
         control.deadline = control.time + 3 + 3 * way_out / control.guard.contact_speed
         try:
-            control.hold(0)
+            control.run(Brake(control))
             if back_out and way_out > 0:
                 control.enter(Phase.RETRACT)
                 back_out(control)
-            control.settle()
+            control.run(Settle(control))
         except SafetyStop as error:
             raise SafetyStop(f"{error}; before that, {ended}") from None
         return ended.outcome, str(ended)

@@ -11,7 +11,7 @@ from peg_sdk.interfaces.events import Sighting
 from peg_sdk.interfaces.policy import Observation
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.skill.belief import Belief
-from peg_sdk.skill.control import Control
+from peg_sdk.skill.executor import Executor
 from peg_sdk.skill.inference import Answer, Inference
 
 INFERENCE_TIMEOUT_S = 3.0
@@ -40,7 +40,7 @@ class Sight:
         seen_until: When the newest frame that has been answered was exposed.
     """
 
-    def __init__(self, eyes: Eyes, control: Control, belief: Belief) -> None:
+    def __init__(self, eyes: Eyes, control: Executor, belief: Belief) -> None:
         self._eyes, self._control, self._belief = eyes, control, belief
         self._pending: tuple[Future[Answer], Frame, float] | None = None
         self._last_frame: Frame | None = None

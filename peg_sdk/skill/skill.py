@@ -14,14 +14,15 @@ from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import vector_from_rotation
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
 from peg_sdk.settings.task import Hole, Part, Task, Tool
-from peg_sdk.skill.arrival import come_to_hole, prepare_vision
+from peg_sdk.skill.arrival import come_to_hole, keep_tare, prepare_vision
 from peg_sdk.skill.call import GAVE_UP, Running, announce, perform
-from peg_sdk.skill.control import Control, Rig
-from peg_sdk.skill.free_motion import HEADROOM, lifted, move_freely
-from peg_sdk.skill.insertion import Insertion
+from peg_sdk.skill.executor import Executor, Rig
 from peg_sdk.skill.station import Station, claim
-from peg_sdk.skill.tare import keep_tare, tare
-from peg_sdk.skill.touch import Touch
+from peg_sdk.skill.steps.insertion import Insertion
+from peg_sdk.skill.steps.move import Move, Settle, lifted
+from peg_sdk.skill.steps.tare import Tare
+from peg_sdk.skill.steps.touch import Contact, Withdraw
+from peg_sdk.skill.transitions import insert
 from peg_sdk.skill.zones import Zones
 
 
@@ -84,10 +85,10 @@ class InsertionSkill:
             station.task = task
             insertion: Insertion | None = None
 
-            def work(control: Control) -> tuple[Outcome, str]:
+            def work(control: Executor) -> tuple[Outcome, str]:
                 nonlocal insertion
                 insertion = come_to_hole(cell, control, station, previous)
-                return Outcome.SEATED, insertion.run()
+                return Outcome.SEATED, insert(control, insertion)
 
             result = perform(
                 self._rig(),
@@ -113,14 +114,14 @@ class InsertionSkill:
     def retract(self) -> Result:
         """Withdraw along the last hole's axis to its approach height."""
 
-        def work(control: Control) -> tuple[Outcome, str]:
+        def work(control: Executor) -> tuple[Outcome, str]:
             if station.bias is None:
-                tare(control)
+                control.run(Tare(control))
             else:
                 keep_tare(control, station.bias)
             control.enter(Phase.RETRACT)
             self._withdraw(control)
-            control.settle()
+            control.run(Settle(control))
             return Outcome.DONE, "the tool is clear of the hole"
 
         with self._station() as station:
@@ -148,7 +149,7 @@ class InsertionSkill:
                 f"{tip_in_base.position.tolist()} is outside safety.workspace_mm; a Pose is in m"
             )
 
-        def work(control: Control) -> tuple[Outcome, str]:
+        def work(control: Executor) -> tuple[Outcome, str]:
             tip = control.base_in_hole @ tip_in_base
             target = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
             path = [lifted(control, control.guard.setpoint), lifted(control, target), target]
@@ -157,12 +158,14 @@ class InsertionSkill:
             if station.may_be_pressed and station.bias is not None:
                 pressed = keep_tare(control, station.bias)
             else:
-                tare(control)
+                control.run(Tare(control))
                 station.bias = control.meter.bias
             control.enter(Phase.MOVE)
             for waypoint in path:
-                move_freely(control, waypoint, self._cell.settings.skill.contact_threshold, pressed)
-            control.settle()
+                control.run(
+                    Move(control, waypoint, self._cell.settings.skill.contact_threshold, pressed)
+                )
+            control.run(Settle(control))
             return Outcome.DONE, "the tip is at the pose"
 
         with self._station() as station:
@@ -222,11 +225,11 @@ class InsertionSkill:
         tip = task.hole.pose_in_base.inverse() @ flange_in_base @ task.tool.tip_in_flange
         return Zones(task).holds(tip.position.tolist())
 
-    def _withdraw(self, control: Control) -> None:
-        touch = Touch(control, self._cell.compliance, self._cell.settings.skill)
-        touch.withdraw(control.zones.approach_height + HEADROOM)
+    def _withdraw(self, control: Executor) -> None:
+        contact = Contact(control, self._cell.compliance, self._cell.settings.skill)
+        control.run(Withdraw(contact))
 
-    def _move(self, station: Station, work: Callable[[Control], tuple[Outcome, str]]) -> Result:
+    def _move(self, station: Station, work: Callable[[Executor], tuple[Outcome, str]]) -> Result:
         result = perform(
             self._rig(),
             station.task or self._cell.settings.task,

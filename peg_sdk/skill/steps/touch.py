@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.skill.braking import speed_to_stop_within
-from peg_sdk.skill.control import Control
 from peg_sdk.skill.guard import BRAKING_SHARE
+from peg_sdk.skill.step import Moves, Step
+from peg_sdk.skill.steps.move import HEADROOM
 
 FRICTION = 0.6
 """The most sliding friction that is expected, as a share of the normal force."""
@@ -36,7 +37,7 @@ class Band(NamedTuple):
     high: float
 
 
-class Touch:
+class Contact:
     """Guarded and compliant moves along a line: the place and orientation at which to go in.
 
     Attributes:
@@ -45,96 +46,107 @@ class Touch:
     """
 
     def __init__(
-        self, control: Control, compliance: ComplianceController | None, settings: SkillSettings
+        self, control: Any, compliance: ComplianceController | None, settings: SkillSettings
     ) -> None:
-        self._control, self._compliance, self._settings = control, compliance, settings
+        self.job, self.compliance, self.settings = control, compliance, settings
         tool, guard = control.task.tool, control.guard
         self._model = ContactModel(
             control.timing, tool.stiffness, guard.contact_speed, tool.rotational_stiffness
         )
-        self._radius = control.task.part.outline.radius
+        self.radius = control.task.part.outline.radius
         softest, stiffest = tool.stiffness
-        self._give, self._give_error = (
+        self.give, self.give_error = (
             (1 / softest + 1 / stiffest) / 2,
             (1 / softest - 1 / stiffest) / 2,
         )
         gentle = max(settings.touch_overshoot / (stiffest * control.lag), settings.min_touch_speed)
         self.gentle_speed = min(gentle, guard.contact_speed)
         # Speeding up downward reads as contact, by the tool's inertia.
-        self._speed_gain = 0.3 * settings.contact_threshold / tool.mass * control.period
-        self._pushed_at = -math.inf
+        self.speed_gain = 0.3 * settings.contact_threshold / tool.mass * control.period
+        self.pushed_at = -math.inf
         self.follow(guard.setpoint)
+
+    def follow(self, line: Array) -> None:
+        self.line = line.copy()
+        self.yielded = np.zeros(6)
+        if self.compliance:
+            self.compliance.reset(self._model)
+
+
+class TouchStep(Step):
+    def __init__(self, contact: Contact) -> None:
+        super().__init__(contact.job)
+        self.contact = contact
 
     @property
     def position(self) -> Array:
         """Where the peg is: the reported tip, plus what the load bends that does not show."""
-        return self._control.tip.position + self._give * self._control.wrench.force
+        return self.state.tip.position + self.contact.give * self.state.wrench.force
 
     @property
     def position_error(self) -> float:
         """The bound on that, from the range of stiffness."""
-        return self._give_error * norm(self._control.wrench.force) + 0.00005
+        return self.contact.give_error * norm(self.state.wrench.force) + 0.00005
 
     @property
     def across(self) -> Array:
         """A direction across the axis, shape (2,), in which a wall is at most a clearance away."""
-        normal = self._control.task.part.outline.flat_normal
-        direction: Array = self._control.tip.rotation[:2, :2].dot(normal)
+        normal = self.job.task.part.outline.flat_normal
+        direction: Array = self.state.tip.rotation[:2, :2].dot(normal)
         return direction
 
-    def follow(self, line: Array) -> None:
-        """Take a new line, and start compliance afresh."""
-        self.line = line.copy()
-        self._yielded = np.zeros(6)
-        if self._compliance:
-            self._compliance.reset(self._model)
-
-    def step(self, *, rise: float | None = None, press: float = 0.0) -> None:
+    def step(self, *, rise: float | None = None, press: float = 0.0) -> Moves[None]:
         """Follow the line for one period, yielding across it.
 
         Args:
             rise: A velocity along the axis; left out, compliance presses instead.
             press: The force to press with.
         """
-        control = self._control
-        if control.wrench.force[2] > self._settings.reference_force:
-            self._pushed_at = control.time
+        control = self.job
+        if self.state.wrench.force[2] > self.contact.settings.reference_force:
+            self.contact.pushed_at = self.state.time_s
         along = rise or 0.0
-        if self._compliance and (rise is None or self._is_touching()):
-            reference = self._settings.reference_force if rise is not None else press
+        if self.contact.compliance and (rise is None or self._is_touching()):
+            reference = self.contact.settings.reference_force if rise is not None else press
             felt = self._beyond_pressing(reference if rise is not None else None)
-            yielding = np.asarray(self._compliance.step(felt, self._yielded, reference))
-            self._yielded = self._yielded + yielding * control.period
+            yielding = np.asarray(
+                self.contact.compliance.step(felt, self.contact.yielded, reference)
+            )
+            self.contact.yielded = self.contact.yielded + yielding * control.period
             along = float(yielding[2]) if rise is None else along
-        target = self.line + self._yielded
-        target[2] = control.guard.setpoint[2]
-        velocity = control.toward(target)
+        target = self.contact.line + self.contact.yielded
+        target[2] = self.state.setpoint[2]
+        velocity = self.toward(target)
         velocity[2] = along
-        control.tick(velocity)
+        yield velocity
 
-    def lower(self, lowest: Callable[[], float], gentle: Callable[[], Sequence[Band]]) -> bool:
+    def lower(
+        self, lowest: Callable[[], float], gentle: Callable[[], Sequence[Band]]
+    ) -> Moves[bool]:
         """Go down until something is met, gently in some bands. Both are asked for each period.
 
         Returns:
             Whether something was met before the tip reached the height `lowest`.
         """
-        control, guard = self._control, self._control.guard
+        control = self.job
         braking = BRAKING_SHARE * control.rig.safety.max_acceleration
-        while control.tip.position[2] > (limit := lowest()) + 0.00002:
+        while self.state.tip.position[2] > (limit := lowest()) + 0.00002:
             if self._is_stopped():
                 return True
-            z = float(guard.setpoint[2])
+            z = float(self.state.setpoint[2])
             speed = speed_to_stop_within(z - limit, braking, control.period)
             for low, high in gentle():
                 if z > low:
                     arrival = speed_to_stop_within(
-                        z - high, braking, control.period, self.gentle_speed
+                        z - high, braking, control.period, self.contact.gentle_speed
                     )
                     speed = min(speed, arrival)
-            self.step(rise=-min(speed, self._speed_gain - min(float(guard.velocity[2]), 0.0)))
+            yield from self.step(
+                rise=-min(speed, self.contact.speed_gain - min(float(self.state.velocity[2]), 0.0))
+            )
         return False
 
-    def press(self, force: float, patience_s: float = 0.0) -> bool:
+    def press(self, force: float, patience_s: float = 0.0) -> Moves[bool]:
         """Hand over to compliance until the contact proves firm or gives way.
 
         Args:
@@ -144,91 +156,101 @@ class Touch:
         Returns:
             Whether it is firm.
         """
-        control = self._control
-        self.follow(self.line + self._yielded)
+        control = self.job
+        self.contact.follow(self.contact.line + self.contact.yielded)
         met_at, firm_s, slack_s = self.position[2], 0.0, 0.0
-        relieve_until = control.time + RELIEF_LAGS * control.lag
-        enough = 0.8 * (force if self._compliance else self._settings.contact_threshold)
+        relieve_until = self.state.time_s + RELIEF_LAGS * control.lag
+        enough = 0.8 * (
+            force if self.contact.compliance else self.contact.settings.contact_threshold
+        )
         while firm_s < FIRM_S + patience_s:
-            self.step(press=force)
-            pushed = control.wrench.force[2]
+            yield from self.step(press=force)
+            pushed = self.state.wrench.force[2]
             # A peg that is wedged sideways or in yaw can feel as firm as the bottom does.
-            is_wedged = control.time < relieve_until and self._is_wedged()
+            is_wedged = self.state.time_s < relieve_until and self._is_wedged()
             firm_s = firm_s + control.period if pushed > enough and not is_wedged else 0.0
-            is_slack = pushed < min(enough, self._settings.contact_threshold / 2)
+            is_slack = pushed < min(enough, self.contact.settings.contact_threshold / 2)
             slack_s = slack_s + control.period if is_slack else 0.0
             if self.position[2] < met_at - GAVE_WAY - self.position_error or slack_s > FIRM_S / 2:
                 return False
-            if not self._compliance and pushed <= enough:
+            if not self.contact.compliance and pushed <= enough:
                 return False
         return True
 
-    def feel_walls(self) -> bool:
+    def feel_walls(self) -> Moves[bool]:
         """Push sideways both ways, and return to the middle. True if both ways met a wall."""
-        control, across = self._control, self.across
-        start, walls = self.line + self._yielded, []
-        control.hold(0)
+        control, across = self.job, self.across
+        start, walls = self.contact.line + self.contact.yielded, []
+        yield from self.hold(0)
         for direction in (across, -across):
-            target = control.guard.setpoint.copy()
+            target = self.state.setpoint.copy()
             target[:2] = start[:2] + direction * control.zones.wall_travel
-            while -control.wrench.force[:2].dot(direction) < self._settings.contact_threshold:
-                control.tick(control.toward(target, self.gentle_speed))
-                if (target[:2] - control.tip.position[:2]).dot(direction) < 0.00005:
+            while (
+                -self.state.wrench.force[:2].dot(direction)
+                < self.contact.settings.contact_threshold
+            ):
+                yield self.toward(target, self.contact.gentle_speed)
+                if (target[:2] - self.state.tip.position[:2]).dot(direction) < 0.00005:
                     return False
             walls.append(self.position[:2])
         start[:2] = (walls[0] + walls[1]) / 2
-        self.follow(start)
+        self.contact.follow(start)
         return True
 
-    def withdraw(self, height: float) -> None:
+    def withdraw(self, height: float) -> Moves[None]:
         """Back out along the axis to `height`.
 
         Raises:
             SafetyStop: The peg is stuck.
         """
-        control = self._control
+        control = self.job
         safety = control.rig.safety
-        self.follow(control.guard.setpoint)
-        while (remaining := height - control.guard.setpoint[2]) > 1e-5:
+        self.contact.follow(self.state.setpoint)
+        while (remaining := height - self.state.setpoint[2]) > 1e-5:
             braking = BRAKING_SHARE * safety.max_acceleration
-            self.step(rise=speed_to_stop_within(remaining, braking, control.period))
-            if (pull := -control.wrench.force[2]) > safety.max_force / 2:
+            yield from self.step(rise=speed_to_stop_within(remaining, braking, control.period))
+            if (pull := -self.state.wrench.force[2]) > safety.max_force / 2:
                 raise SafetyStop(f"the peg is stuck: it holds back {pull:.0f} N; free it by hand")
 
     def _is_touching(self) -> bool:
-        force, torque = self._control.wrench
-        return norm(force) > FELT or abs(torque[2]) > FELT * self._radius
+        force, torque = self.state.wrench
+        return norm(force) > FELT or abs(torque[2]) > FELT * self.contact.radius
 
     def _is_wedged(self) -> bool:
         force, torque = self._beyond_pressing(0.0)
-        return norm(force) + abs(float(torque[2])) / self._radius > 2 * FELT
+        return norm(force) + abs(float(torque[2])) / self.contact.radius > 2 * FELT
 
     def _is_stopped(self) -> bool:
         """Whether something resists the way down more than rubbing on a wall would."""
-        x, y, z = self._control.wrench.force.tolist()
-        threshold, sideways = self._settings.contact_threshold, math.hypot(x, y)
-        is_rebounding = self._control.time < self._pushed_at + REBOUND_S
+        x, y, z = self.state.wrench.force.tolist()
+        threshold, sideways = self.contact.settings.contact_threshold, math.hypot(x, y)
+        is_rebounding = self.state.time_s < self.contact.pushed_at + REBOUND_S
         if -z > threshold + FRICTION * sideways + self._inertia() and not is_rebounding:
             raise SafetyStop(
                 f"force_sensor: it reads a pull of {-z:.1f} N on a peg that is going down; "
                 "check mounts.force_sensor with `peg-skill calibrate`"
             )
-        return bool(z > threshold + min(FRICTION * sideways, self._settings.reference_force))
+        return bool(z > threshold + min(FRICTION * sideways, self.contact.settings.reference_force))
 
     def _inertia(self) -> float:
-        return 2 * self._control.task.tool.mass * self._control.rig.safety.max_acceleration
+        return 2 * self.job.task.tool.mass * self.job.rig.safety.max_acceleration
 
     def _beyond_pressing(self, axial: float | None) -> Wrench:
         """The wrench less the friction and lever that pressing on a flat surface explains.
 
         Yielding to those would only drag the peg off its line.
         """
-        force, torque = self._control.wrench
+        force, torque = self.state.wrench
         pressed = max(float(force[2]), 0.0)
         felt = force.copy()
         felt[:2] -= clip_norm(force[:2], FRICTION * pressed)
         if axial is not None:
             felt[2] = axial
-        lever = self._radius * pressed
+        lever = self.contact.radius * pressed
         explained = (clip_norm(torque[:2], lever), clip_norm(torque[2:], FRICTION * lever / 2))
         return Wrench(felt, torque - np.concatenate(explained))
+
+
+class Withdraw(TouchStep):
+    def moves(self) -> Moves[None]:
+        yield from self.withdraw(self.job.zones.approach_height + HEADROOM)

@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from peg_sdk.errors import DeviceError, SafetyStop
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm
@@ -18,20 +16,12 @@ from peg_sdk.interfaces.force_sensor import ForceSensor
 from peg_sdk.settings.mounts import Mounts
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.task import Task
-from peg_sdk.skill.braking import velocity_toward
-from peg_sdk.skill.guard import BRAKING_SHARE, TURN_RAMP_S, Guard
+from peg_sdk.skill.guard import Guard
+from peg_sdk.skill.state import State
+from peg_sdk.skill.step import Ended, Ending, Step
 from peg_sdk.skill.wrench_meter import WrenchMeter
 
-STILL = np.zeros(6)
 HISTORY_S = 1.0
-
-
-class Ended(Exception):  # noqa: N818
-    """Ends a call early with an outcome. It never leaves the skill."""
-
-    def __init__(self, outcome: Outcome, reason: str) -> None:
-        super().__init__(reason)
-        self.outcome = outcome
 
 
 class Rig(NamedTuple):
@@ -44,7 +34,7 @@ class Rig(NamedTuple):
     safety: Safety
 
 
-class Control:
+class Executor:
     """One stretch of motion of a started arm. Phases are loops around `tick`.
 
     Everything is in the believed hole frame.
@@ -101,7 +91,7 @@ class Control:
         for listener in self._listeners:
             listener(event)
 
-    def tick(self, velocity: Array = STILL) -> None:
+    def _tick(self, velocity: Array) -> None:
         """Move the set-point at `velocity`, as far as the guard allows, for one period."""
         if self._is_cancelled():
             raise Ended(Outcome.CANCELLED, "the run was cancelled")
@@ -136,30 +126,25 @@ class Control:
             self.peak_force = max(self.peak_force, norm(self.wrench.force))
             self.guard.check(self.wrench, self.tip.position)
 
-    def toward(self, target: Array, top_speed: float = math.inf) -> Array:
-        """Return the velocity that takes the set-point to `target`, shape (6,), and stops there."""
-        safety, offset = self.rig.safety, target - self.guard.setpoint
-        linear = velocity_toward(
-            offset[:3], top_speed, BRAKING_SHARE * safety.max_acceleration, self.period
+    def run(self, step: Step) -> Ending:
+        """Run one step to its end."""
+        while not isinstance(answer := step.act(self.state), Ending):
+            self._tick(answer)
+        return answer
+
+    @property
+    def state(self) -> State:
+        """The present period's."""
+        guard = self.guard
+        return State(
+            self.time,
+            self.history[-1],
+            self.tip,
+            guard.setpoint,
+            guard.velocity,
+            self.load,
+            self.wrench,
         )
-        turn_braking = BRAKING_SHARE * safety.max_turn_speed / TURN_RAMP_S
-        angular = velocity_toward(offset[3:], safety.max_turn_speed, turn_braking, self.period)
-        return np.concatenate((linear, angular))
-
-    def is_at(self, target: Array) -> bool:
-        """Whether the set-point has come to `target`."""
-        return norm(target - self.guard.setpoint) < 1e-5
-
-    def hold(self, duration: float) -> None:
-        """Brake, and stand still for `duration` seconds."""
-        while self.guard.velocity.any():
-            self.tick()
-        for _ in range(math.ceil(duration / self.period)):
-            self.tick()
-
-    def settle(self) -> None:
-        """Brake, and wait until the arm has run out its queue."""
-        self.hold(self.lag + self.period)
 
     def _read(self) -> None:
         rig = self.rig
