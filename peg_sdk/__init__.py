@@ -17,6 +17,7 @@ from peg_sdk.errors import (
     UnreachableError,
 )
 from peg_sdk.files import write_whole
+from peg_sdk.geometry.braking import velocity_toward
 from peg_sdk.geometry.intrinsics import Intrinsics
 from peg_sdk.geometry.kinematics import Joints, Kinematics, OffsetWristKinematics
 from peg_sdk.geometry.outline import Outline
@@ -54,6 +55,7 @@ from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
 from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.interfaces.plugin import Command, Component, Context, NoOptions, hookimpl
 from peg_sdk.interfaces.policy import Observation, Policy
+from peg_sdk.interfaces.search import Feel, Search, SearchBrief, SearchEnd
 from peg_sdk.interfaces.trainer import Arrays, Trainer, TrainingJob
 from peg_sdk.interfaces.world import Truth, World
 from peg_sdk.parallel import parallel_map
@@ -63,7 +65,6 @@ from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
-from peg_sdk.skill.braking import velocity_toward
 from peg_sdk.skill.skill import InsertionSkill
 
 __all__ = [
@@ -92,6 +93,7 @@ __all__ = [
     "Emulator",
     "Estimate",
     "Event",
+    "Feel",
     "ForceReading",
     "ForceSensor",
     "ForceSensorMount",
@@ -123,6 +125,9 @@ __all__ = [
     "Result",
     "Safety",
     "SafetyStop",
+    "Search",
+    "SearchBrief",
+    "SearchEnd",
     "SettingError",
     "Sighting",
     "SkillSettings",

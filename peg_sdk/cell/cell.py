@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from attrs import define, field
 
@@ -29,12 +29,15 @@ from peg_sdk.interfaces.force_sensor import ForceSensor
 from peg_sdk.interfaces.locator import Locator
 from peg_sdk.interfaces.plugin import Context
 from peg_sdk.interfaces.policy import Policy
+from peg_sdk.interfaces.search import Search
 from peg_sdk.interfaces.world import World
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.mounts import Mounts
 from peg_sdk.settings.safety import Safety
-from peg_sdk.settings.skill import SkillSettings
+from peg_sdk.settings.skill import NO_SEARCH, SkillSettings
 from peg_sdk.settings.task import Hole, Part, Task, Tool
+
+Attachment = TypeVar("Attachment")
 
 
 @define(kw_only=True, eq=False, repr=False, slots=False)
@@ -57,13 +60,19 @@ class Cell:
     locator: Locator | None = None
     compliance: ComplianceController | None = None
     world: World | None = None
+    search: Search | None = field(default=None, init=False)
     seed: int = 0
     is_open: bool = False
     _registry: Registry
     _owned: dict[str, Device] = field(factory=dict)
     _callbacks: list[Callable[[], object]] = field(factory=list, init=False)
+    _attached: dict[type, Any] = field(factory=dict, init=False)
 
     def __attrs_post_init__(self) -> None:
+        if (name := self.settings.skill.search) != NO_SEARCH:
+            choice = Choice(name, self._registry.component("search", name).options())
+            context = Context(clock=self.clock, seed=self.seed)
+            self.search = self._registry.build("search", choice, context)
         users = {"policy": self.policy.uses_image, "locator": self.locator is not None}
         for kind in (kind for kind, uses_image in users.items() if uses_image):
             _refuse(vision_faults(self.settings, kind, has_camera=self.camera is not None))
@@ -173,13 +182,6 @@ class Cell:
             **algorithms,
         )
 
-    @property
-    def has_twin_sensor(self) -> bool:
-        """Whether the force sensor is a twin, which is mounted just as the cell says."""
-        choice = self.settings.force_sensor
-        is_twin = choice is None or self._registry.component("force_sensor", choice.type).simulated
-        return is_twin and self.force_sensor.simulated
-
     def require_movable(self) -> None:
         """Refuse a cell whose arm must not move. Nothing needs to be open.
 
@@ -212,6 +214,14 @@ class Cell:
     def on_close(self, callback: Callable[[], object]) -> None:
         """Have `callback` called once, before the devices next close. The latest goes first."""
         self._callbacks.append(callback)
+
+    def attached(self, kind: type[Attachment]) -> Attachment:
+        """Return the cell's one object of a class. It is made on first use, and closed with it."""
+        if kind not in self._attached:
+            self._attached[kind] = kind()
+            self.on_close(lambda: self._attached.pop(kind).close())
+        attachment: Attachment = self._attached[kind]
+        return attachment
 
     def open(self) -> None:
         """Open the world, then each device. Nothing moves. Harmless if open.

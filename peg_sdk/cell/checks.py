@@ -6,8 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from peg_sdk.cell.registry import Registry
+from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.settings.cell import CellSettings, Choice
+from peg_sdk.settings.limits import SLOWEST_CONTACT, Limits
+from peg_sdk.settings.safety import Safety
+from peg_sdk.settings.skill import NO_SEARCH
+from peg_sdk.settings.task import Task
 
 FORCE_MARGIN = 0.8
 """The share of the force limit that a force we aim for may take."""
@@ -80,12 +85,25 @@ def _tool_faults(settings: CellSettings) -> Iterator[Fault]:
 
 def unused_settings(settings: CellSettings) -> list[str]:
     """Say what a valid cell asks for and will not get."""
-    if settings.compliance is None and settings.skill.search != "none":
+    if settings.compliance is None and settings.skill.search != NO_SEARCH:
         return [
             "there will be no search: it needs a compliance controller, and compliance is null; "
             "remove that, or say `skill: {search: none}`"
         ]
     return []
+
+
+def task_faults(task: Task, safety: Safety, timing: ArmTiming) -> Iterator[Fault]:
+    """Find why the force limit could not be held with a tool on an arm."""
+    tool = task.tool
+    if Limits.of(tool, safety, timing.lag_s).contact_speed < SLOWEST_CONTACT:
+        needed = math.ceil(1.05 * SLOWEST_CONTACT * tool.stiffness[1] * timing.lag_s / 0.8)
+        yield (
+            "safety.max_force_n",
+            f"{safety.max_force:g} N cannot be held on {tool.stiffness[1] / 1e3:g} N/mm with "
+            f"{timing.delay_s * 1e3:g} ms of delay, at any speed that an arm can follow; raise it "
+            f"to {needed}, or make the tool softer",
+        )
 
 
 def vision_faults(settings: CellSettings, kind: str, *, has_camera: bool) -> Iterator[Fault]:
@@ -111,6 +129,11 @@ def wiring_faults(settings: CellSettings, registry: Registry) -> Iterator[Fault]
             and registry.component(kind, choices[kind].type).simulated
         ):
             yield kind, "is a twin, but the cell has no world; a real arm takes only real devices"
+    if settings.skill.search != NO_SEARCH:
+        try:
+            registry.component("search", settings.skill.search)
+        except PluginError as error:
+            yield "skill.search", f"{error}, or {NO_SEARCH}"
     if settings.locator:
         yield from vision_faults(settings, "locator", has_camera=bool(settings.camera))
 

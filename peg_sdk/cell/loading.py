@@ -13,6 +13,7 @@ from peg_sdk.cell.checks import (
     default_plugins,
     limit_faults,
     stated_timing,
+    task_faults,
     wiring_faults,
 )
 from peg_sdk.cell.document import Document
@@ -81,6 +82,8 @@ def cell_faults(settings: CellSettings, registry: Registry) -> Iterator[Fault]:
         yield from wiring
         return
     timing = stated_timing(settings, registry)
+    if timing and settings.tool:
+        yield from task_faults(settings.task, settings.safety, timing)
     for kind, choice in choices_of(settings).items():
         component = registry.component(kind, choice.type)
         try:

@@ -12,24 +12,27 @@ from peg_sdk.commissioning.editing import rounded
 from peg_sdk.commissioning.probing import (
     REACH,
     TILT,
-    MeasureStiffness,
+    Press,
     Return,
     Weigh,
     at_height,
+    fit_stiffness,
     tilted_setpoints,
 )
-from peg_sdk.commissioning.weighing import Weight, fit_weight
+from peg_sdk.commissioning.weighing import Weight, fit_no_weight, fit_weight
+from peg_sdk.coordinates import LINEAR, Z
 from peg_sdk.errors import DeviceError, InputError, SettingError, StateError
 from peg_sdk.geometry.pose import Pose
-from peg_sdk.interfaces.events import Listener, Outcome, Phase, Result
+from peg_sdk.interfaces.events import Listener, Outcome, Result
 from peg_sdk.settings.cell import CellSettings
 from peg_sdk.settings.mounts import ForceSensorMount, Mounts
 from peg_sdk.settings.task import Hole, Task, Tool, Triple, Uncertainty
 from peg_sdk.skill.call import announce, perform
-from peg_sdk.skill.executor import Executor, Rig
+from peg_sdk.skill.executor import Executor
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.sensing import Rig
 from peg_sdk.skill.station import claim
-from peg_sdk.skill.steps.tare import Refresh, Tare
-from peg_sdk.skill.wrench_meter import WrenchMeter
+from peg_sdk.skill.steps.tare import Tare
 from peg_sdk.skill.zones import Zones
 
 SPEED, TURN_SPEED = 0.01, math.radians(5)
@@ -114,6 +117,11 @@ class Calibrator:
             raise InputError("the cell states no stiffness, so the peg must touch a surface")
         tool = _stated_tool(settings.tool, tip)
         self._mounts = _stated_mounts(settings.mounts, sensor_position)
+        if settings.tool is None and self._mounts.force_sensor.compensated:
+            raise InputError(
+                "a sensor that takes off the tool's weight cannot weigh it; state the tool, "
+                "with the mass and centre of mass that the sensor was given"
+            )
         evolve(cell, settings=evolve(settings, tool=tool, mounts=self._mounts)).require_movable()
 
         self.unmeasured = Calibration(tool=tool, force_sensor=self._mounts.force_sensor)
@@ -133,29 +141,21 @@ class Calibrator:
         """
         found: Calibration | None = None
 
-        def work(control: Executor) -> tuple[Outcome, str]:
+        def work(executor: Executor) -> tuple[Outcome, str]:
             nonlocal found
-            found = self._measure(control)
+            found = self._measure(executor)
             return Outcome.DONE, "the tool is back where it started"
 
-        def back_out(control: Executor) -> None:
-            control.run(Return(control))
-
-        with claim(self._cell, self.cancel):
+        cell = self._cell
+        with claim(cell, self.cancel):
+            rig, job = Rig(cell.arm, cell.force_sensor, cell.clock), self._cautious_job()
             result = perform(
-                self._cautious_rig(),
-                self._cautious_task(),
-                self._listeners,
-                lambda: self._cancelled,
-                prepare=lambda: None,
-                work=work,
-                back_out=back_out,
-                keep_to_corridor=False,
+                rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Return
             )
         self._cancelled = False
         return announce(result, self._listeners), found if result.success else None
 
-    def _cautious_rig(self) -> Rig:
+    def _cautious_job(self) -> Job:
         """Slow, and with limits on how far the raw force and torque change, in any direction."""
         cell, safety = self._cell, self._cell.settings.safety
         slow = evolve(
@@ -166,7 +166,8 @@ class Calibrator:
             time_limit=_TIME_LIMIT_S,
         )
         at_tip = evolve(self._mounts, force_sensor=ForceSensorMount(position=self._tool.tip))
-        return Rig(cell.arm, cell.force_sensor, cell.clock, at_tip, slow)
+        task, timing = self._cautious_task(), cell.arm.timing
+        return Job(task=task, mounts=at_tip, safety=slow, timing=timing, skill=cell.settings.skill)
 
     def _cautious_task(self) -> Task:
         """A hole at the tip, so that the guard expects the stiffest contact anywhere ahead."""
@@ -182,31 +183,46 @@ class Calibrator:
             uncertainty=Uncertainty(height=_CLEAR_OF_START, tilt=0.0),
         )
         stiffest = max(ASSUMED_STIFFNESS, tool.stiffness[1])
-        unknown = evolve(tool, mass=_NO_MASS, stiffness=(stiffest, stiffest), grip_error=0.0)
+        unknown = evolve(
+            tool,
+            mass=_NO_MASS,
+            stiffness=(stiffest, stiffest),
+            grip_error=0.0,
+            grip_axial_error=None,
+            grip_angle=0.0,
+        )
         return Task(part=settings.part, hole=here, tool=unknown)
 
     @property
     def _tool(self) -> Tool:
         return self.unmeasured.tool
 
-    def _measure(self, control: Executor) -> Calibration:
-        gravity = control.base_in_hole.rotation @ self._mounts.gravity_in_base
+    def _measure(self, executor: Executor) -> Calibration:
+        job = executor.job
+        gravity = self._mounts.gravity_in_base @ job.task.hole.pose_in_base.rotation
         stops = tilted_setpoints(self.lift, gravity)
-        control.guard.rehearse([*stops, at_height(-REACH * self._touch)])
-        control.run(Tare(control))
-        control.enter(Phase.MOVE)
-        control.run(weigh := Weigh(control, stops))
-        weighings, delay_s = weigh.weighings, weigh.measured_delay_s
-        found = self._from_weight(fit_weight(*map(np.array, zip(*weighings, strict=True))), delay_s)
+        executor.guard.rehearse([*stops, at_height(-REACH * self._touch)])
+        executor.run(Tare(job))
+        executor.run(weigh := Weigh(job, stops))
+        weighings = [np.array(column) for column in zip(*weigh.weighings, strict=True)]
+        if self._mounts.force_sensor.compensated:
+            stated = self._mounts.force_sensor
+            mount = evolve(stated, rpy=stated.pose_in_flange.rpy, rotation=None)
+            found = evolve(self.unmeasured, force_sensor=mount, misfit_n=fit_no_weight(*weighings))
+        else:
+            found = self._from_weight(fit_weight(*weighings))
+        found = evolve(found, delay_s=weigh.measured_delay_s)
         if not self._touch:
             return found
 
-        mounts = evolve(self._mounts, force_sensor=found.force_sensor)
-        control.meter, control.is_tared = WrenchMeter(found.tool, mounts), False
-        control.run(Refresh(control))
-        control.run(Tare(control))
-        control.run(press := MeasureStiffness(control, weigh.delay_s, self.press_n))
-        stiffness = press.stiffness
+        executor.run(press := Press(job, weigh.delay_s, self.press_n))
+        heights, changes = map(np.array, zip(*press.points, strict=True))
+        mount = found.force_sensor
+        sensor_in_tip = found.tool.tip_in_flange.inverse() @ mount.pose_in_flange
+        forces = mount.sign * changes[:, LINEAR] @ sensor_in_tip.rotation.T
+        if mount.compensated and forces[0, Z] < 0:  # With no weight, only a push shows the sign.
+            found, forces = evolve(found, force_sensor=evolve(mount, sign=-mount.sign)), -forces
+        stiffness = fit_stiffness(heights, forces)
         low, high = stiffness * (1 - _STIFFNESS_MARGIN), stiffness * (1 + _STIFFNESS_MARGIN)
         try:
             tool = evolve(found.tool, stiffness=(low, high))
@@ -214,7 +230,7 @@ class Calibrator:
             raise DeviceError("force_sensor", f"it measured an implausible {error}") from None
         return evolve(found, tool=tool, stiffness=stiffness)
 
-    def _from_weight(self, weight: Weight, delay_s: float) -> Calibration:
+    def _from_weight(self, weight: Weight) -> Calibration:
         position = self._mounts.force_sensor.position
         sensor_in_flange = Pose(position, weight.sensor_rotation)
         center = tuple(sensor_in_flange.apply(weight.center_in_sensor).tolist())
@@ -223,8 +239,10 @@ class Calibrator:
         except SettingError as error:
             problem = f"it measured an implausible {error}; check its units"
             raise DeviceError("force_sensor", problem) from None
-        mount = ForceSensorMount(position=position, rpy=sensor_in_flange.rpy, sign=weight.sign)
-        return Calibration(tool=tool, force_sensor=mount, delay_s=delay_s, misfit_n=weight.misfit_n)
+        mount = evolve(
+            self._mounts.force_sensor, rpy=sensor_in_flange.rpy, rotation=None, sign=weight.sign
+        )
+        return Calibration(tool=tool, force_sensor=mount, misfit_n=weight.misfit_n)
 
 
 def _stated_tool(tool: Tool | None, tip: Triple | None) -> Tool:
@@ -237,8 +255,9 @@ def _stated_tool(tool: Tool | None, tip: Triple | None) -> Tool:
 
 def _stated_mounts(mounts: Mounts | None, position: Triple | None) -> Mounts:
     if position is not None:
-        mount = ForceSensorMount(position=position)
-        return evolve(mounts, force_sensor=mount) if mounts else Mounts(force_sensor=mount)
+        if mounts is None:
+            return Mounts(force_sensor=ForceSensorMount(position=position))
+        return evolve(mounts, force_sensor=evolve(mounts.force_sensor, position=position))
     if mounts is None:
         raise InputError(
             "the cell has no mounts; give the force sensor's origin in the flange frame, "

@@ -14,13 +14,16 @@ from peg_sdk.errors import DeviceError
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.arm import Arm, ArmState
 from peg_sdk.interfaces.camera import Camera, Frame
-from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.device import Device
 from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
-from peg_sdk.skill.steps.tare import STEADY_FORCE
-from peg_sdk.skill.wrench_meter import PLAUSIBLE_LOAD
+from peg_sdk.settings.cell import CellSettings
+from peg_sdk.settings.mounts import ForceSensorMount
+from peg_sdk.skill.estimators.wrench_meter import PLAUSIBLE_LOAD
+from peg_sdk.skill.estimators.zero import Noise
+from peg_sdk.skill.steps.tare import why_too_noisy
 
 POLL_S = 0.002
+_LEAST_FOR_A_TREND = 8
 
 
 @define
@@ -57,7 +60,7 @@ def check_devices(cell: Cell, duration_s: float = 1.0) -> dict[str, DeviceReport
             max_age_s = safety.max_frame_age if kind == "camera" else safety.max_reading_age
             try:
                 with connected(device):
-                    _watch(device, cell.clock, duration_s, max_age_s, report)
+                    _watch(device, cell, duration_s, max_age_s, report)
             except DeviceError as error:
                 report.problems.append(error.problem)
     return reports
@@ -65,12 +68,12 @@ def check_devices(cell: Cell, duration_s: float = 1.0) -> dict[str, DeviceReport
 
 def _watch(
     device: Arm | ForceSensor | Camera,
-    clock: Clock,
+    cell: Cell,
     duration_s: float,
     max_age_s: float,
     report: DeviceReport,
 ) -> None:
-    report.identity = device.describe()
+    report.identity, clock = device.describe(), cell.clock
     readings: deque[Any] = deque(maxlen=2 if isinstance(device, Camera) else None)
     stamps_s: list[float] = []
     ages_s: list[float] = []
@@ -98,7 +101,10 @@ def _watch(
     if isinstance(device, Arm):
         _add_arm(list(readings), report)
     elif isinstance(device, ForceSensor):
-        _add_force(np.array([reading.wrench for reading in readings]), report)
+        wrenches = np.array([reading.wrench for reading in readings])
+        _add_force(np.array(stamps_s), wrenches, cell.settings, report)
+        if not device.simulated:
+            _add_renewal(np.array(stamps_s), wrenches, max_age_s, report)
     else:
         _add_camera(list(readings), report)
 
@@ -113,7 +119,9 @@ def _add_arm(states: list[ArmState], report: DeviceReport) -> None:
     }
 
 
-def _add_force(wrenches: Array, report: DeviceReport) -> None:
+def _add_force(
+    times_s: Array, wrenches: Array, settings: CellSettings, report: DeviceReport
+) -> None:
     """Take the readings as an array of shape (n, 2, 3)."""
     if not (np.abs(wrenches) < PLAUSIBLE_LOAD).all():
         report.problems.append("it gave an impossible reading; check its calibration and units")
@@ -125,10 +133,35 @@ def _add_force(wrenches: Array, report: DeviceReport) -> None:
         "raw_force_n": force.round(2).tolist(),
         "raw_torque_nm": torque.round(3).tolist(),
     }
-    if (swing := math.hypot(*force_noise)) >= STEADY_FORCE:
+    mount = (
+        settings.mounts.force_sensor if settings.mounts else ForceSensorMount(position=(0, 0, 0))
+    )
+    report.measured["takes_off_weight"] = mount.compensated
+    if len(wrenches) < _LEAST_FOR_A_TREND:
+        return
+    minutes, forces = (times_s - times_s.mean()) / 60, wrenches[:, 0]
+    slopes = minutes @ forces / (minutes @ minutes)
+    noise = Noise.of(np.hstack((forces - np.outer(minutes, slopes), wrenches[:, 1])))
+    # Generous, since a filter makes successive readings alike.
+    doubt = 8 * noise.force / math.sqrt(minutes @ minutes)
+    drift = max(float(np.abs(slopes).max()) - doubt, 0.0)
+    report.measured["least_drift_n_per_min"] = round(drift, 2)
+    if drift > mount.drift:
         report.problems.append(
-            f"its readings swing by {swing:.1f} N, too much to tare; check that nothing touches "
-            "or shakes the tool"
+            f"its zero drifts by {drift:.1f} N a minute or more; let it warm up, or raise "
+            f"mounts.force_sensor.drift_n from {mount.drift:g}"
+        )
+    if problem := why_too_noisy(noise, settings.skill, settings.safety, mount.drift):
+        report.problems.append(problem)
+
+
+def _add_renewal(times_s: Array, wrenches: Array, max_age_s: float, report: DeviceReport) -> None:
+    changed_s = times_s[1:][np.diff(wrenches, axis=0).any(axis=(1, 2))]
+    held_s = float(np.diff([times_s[0], *changed_s, times_s[-1]]).max())
+    if held_s > max_age_s:
+        report.problems.append(
+            f"its values stood still for {1e3 * held_s:.0f} ms under fresh stamps, and a run stops "
+            f"at {1e3 * max_age_s:.0f} ms; check its rate and filter"
         )
 
 

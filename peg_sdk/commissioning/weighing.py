@@ -10,6 +10,9 @@ from peg_sdk.geometry.rotation import Array
 _DECISIVE = 3.0
 """How many times worse the other sign must fit."""
 
+_MOST_LEFT_KG = 0.1
+"""A sensor that takes off the tool's weight may leave this much, which a tare hides."""
+
 
 class Weight(NamedTuple):
     """What the readings say.
@@ -44,11 +47,7 @@ def fit_weight(times_s: Array, gravity_in_flange: Array, readings: Array) -> Wei
     Raises:
         DeviceError: The readings are not those of a weight, or do not settle the sign.
     """
-    trend = np.column_stack((np.ones_like(times_s), times_s - times_s.mean()))
-    without_trend = np.eye(len(times_s)) - trend @ np.linalg.pinv(trend)
-    gravity = without_trend @ gravity_in_flange
-    force, torque = np.hsplit(without_trend @ readings, 2)
-
+    gravity, force, torque = _without_trend(times_s, gravity_in_flange, readings)
     left, _, right = np.linalg.svd(force.T @ gravity)
     fits = []
     for mirror in (1, -1):
@@ -63,7 +62,8 @@ def fit_weight(times_s: Array, gravity_in_flange: Array, readings: Array) -> Wei
             "force_sensor",
             f"its readings do not follow the tool's weight (best fit {mass:.3f} kg, with "
             f"{misfit:.2f} N unexplained); check that no cable pulls on the tool and that "
-            "mounts.base_rpy_deg is right. A very light tool cannot be weighed",
+            "mounts.base_rpy_deg is right. A very light tool cannot be weighed, nor one whose "
+            "weight the sensor takes off: set mounts.force_sensor.compensated for that",
         )
 
     weight = mass * gravity @ axes.T
@@ -71,3 +71,30 @@ def fit_weight(times_s: Array, gravity_in_flange: Array, readings: Array) -> Wei
     center = np.linalg.lstsq(levers, torque.ravel())[0].astype(float)
     sign: Literal[1, -1] = 1 if np.linalg.det(axes) > 0 else -1
     return Weight(mass, center, sign * axes.T, sign, misfit)
+
+
+def fit_no_weight(times_s: Array, gravity_in_flange: Array, readings: Array) -> float:
+    """Check a sensor that takes off the weight itself, given the same as `fit_weight`.
+
+    Returns:
+        The root mean square of the force that it leaves.
+
+    Raises:
+        DeviceError: That force is a weight's.
+    """
+    gravity, force, _ = _without_trend(times_s, gravity_in_flange, readings)
+    mass = np.linalg.svd(force.T @ gravity, compute_uv=False).sum() / np.vdot(gravity, gravity)
+    if mass > _MOST_LEFT_KG:
+        raise DeviceError(
+            "force_sensor",
+            f"it should take off the tool's weight, but leaves {mass:.2f} kg; set its payload, or "
+            "set mounts.force_sensor.compensated to false",
+        )
+    return float(np.sqrt(np.mean(force**2)))
+
+
+def _without_trend(times_s: Array, gravity: Array, readings: Array) -> list[Array]:
+    """Return gravity, force and torque, each less its mean and its steady drift."""
+    trend = np.column_stack((np.ones_like(times_s), times_s - times_s.mean()))
+    without_trend = np.eye(len(times_s)) - trend @ np.linalg.pinv(trend)
+    return np.hsplit(without_trend @ np.hstack((gravity, readings)), 3)

@@ -19,6 +19,11 @@ class ArmTiming(NamedTuple):
     period_s: float
     delay_s: float
 
+    @property
+    def lag_s(self) -> float:
+        """From a force arising until the arm has answered it: a period to feel, one to move."""
+        return self.delay_s + 2 * self.period_s
+
 
 class ArmState(NamedTuple):
     """What the encoders say. Bending under load does not show in it.

@@ -15,7 +15,8 @@ class ContactModel(NamedTuple):
         timing: The arm's.
         stiffness: The softest and stiffest contact at the tip, in N/m.
         max_speed: The fastest that the tip may be asked to move, in m/s.
-        rotational_stiffness: The stiffest that the tip is in rotation, in N·m/rad.
+        rotational_stiffness: In N·m/rad: the stiffest that the tip is in rotation, softened by the
+            play of the peg in its hole.
     """
 
     timing: ArmTiming

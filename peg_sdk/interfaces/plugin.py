@@ -25,6 +25,7 @@ Kind: TypeAlias = Literal[
     "policy",
     "locator",
     "compliance",
+    "search",
     "world",
     "augmentation",
     "trainer",

@@ -7,6 +7,8 @@ from attrs import frozen
 from peg_sdk.errors import SettingError
 from peg_sdk.settings.fields import setting
 
+NO_SEARCH = "none"
+
 
 @frozen(kw_only=True)
 class SkillSettings:
@@ -25,20 +27,20 @@ class SkillSettings:
         help="How far an expected touch may pass the threshold; it sets the speed of touching.",
     )
     min_touch_speed: float = setting(
-        0.0025,
+        0.0015,
         unit="mm_s",
         between=(0.05, 100),
         help="Touch at least this fast, whatever the delay, as far as the force limit allows.",
     )
-    search: Literal["torque", "spiral", "none"] = setting(
-        "torque", help="How to find the hole from its rim: led by the torques, by spiral, or not."
+    search: str = setting(
+        "torque", help="The plugin that finds the hole from its rim: torque, spiral, or none."
     )
     retries: int = setting(2, between=(0, 20), help="Further attempts after a jam or a miss.")
     depth_tolerance: float = setting(
         0.0003,
         unit="mm",
         between=(0, 20),
-        help="How far the bottom may be from part.depth_mm, beyond what is unknown of the rim.",
+        help="How far the depth may be off. The rim is touched unless it is known this well.",
     )
     when_unseen: Literal["search", "stop"] = setting(
         "search", help="What to do if the locator cannot see the hole."

@@ -6,12 +6,17 @@ from concurrent.futures import Future
 
 import attrs
 
+from peg_sdk.coordinates import LINEAR, Z
 from peg_sdk.errors import DeviceError, SafetyStop
-from peg_sdk.interfaces.events import Listener, Outcome, Phase, Result, Started
-from peg_sdk.settings.task import Task
-from peg_sdk.skill.executor import Executor, Rig
-from peg_sdk.skill.step import Ended
-from peg_sdk.skill.steps.move import Brake, Settle
+from peg_sdk.geometry.rotation import norm
+from peg_sdk.interfaces.events import Listener, Outcome, Result, Started
+from peg_sdk.skill.executor import Executor
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.sensing import Rig
+from peg_sdk.skill.sight import Eyes
+from peg_sdk.skill.step import Ended, Step
+from peg_sdk.skill.steps.lifting import STUCK_LAGS
+from peg_sdk.skill.steps.withdraw import Withdraw
 
 Work = Callable[[Executor], tuple[Outcome, str]]
 
@@ -49,29 +54,28 @@ class Running(Future[Result]):
 
 def perform(
     rig: Rig,
-    task: Task,
+    job: Job,
     listeners: Sequence[Listener],
     is_cancelled: Callable[[], bool],
     *,
-    prepare: Callable[[], None],
     work: Work,
-    back_out: Callable[[Executor], None] | None = None,
-    keep_to_corridor: bool = True,
+    prepare: Callable[[], Eyes | None] = lambda: None,
+    back_out: Callable[[Job], Step] = Withdraw,
 ) -> Result:
     """Run `work` on a started arm, and turn every way in which it can end into a result.
 
     Args:
-        prepare: Anything slow, done before the arm starts.
-        back_out: Done after `work` gives up.
+        prepare: Anything slow, done before the arm starts. It returns the camera, if one is used.
+        back_out: Makes the step that follows if `work` gives up.
     """
-    began, control = rig.clock.now(), None
+    began, executor = rig.clock.now(), None
     try:
         for listener in listeners:
-            listener(Started(began, task))
-        prepare()
+            listener(Started(began, job.task))
+        eyes = prepare()
         rig.arm.start()
-        control = Executor(rig, task, listeners, is_cancelled, keep_to_corridor=keep_to_corridor)
-        outcome, reason = _work_or_back_out(control, work, back_out)
+        executor = Executor(rig, job, listeners, is_cancelled, eyes)
+        outcome, reason = _work_or_back_out(executor, work, back_out)
     except Ended as ended:
         outcome, reason = ended.outcome, str(ended)
     except DeviceError as error:
@@ -83,6 +87,9 @@ def perform(
     except BaseException:
         rig.arm.stop()
         raise
+    finally:
+        if executor:
+            job.memory.note_ending(may_be_touching=executor.may_be_touching)
     try:
         rig.arm.stop()
     except Exception as error:
@@ -92,7 +99,8 @@ def perform(
         outcome=outcome,
         reason=reason,
         duration_s=rig.clock.now() - began,
-        peak_force_n=control.peak_force if control else 0.0,
+        peak_force_n=executor.peak_force if executor else 0.0,
+        check_s=executor.check_s if executor else 0.0,
     )
 
 
@@ -108,22 +116,22 @@ def announce(result: Result, listeners: Sequence[Listener]) -> Result:
 
 
 def _work_or_back_out(
-    control: Executor, work: Work, back_out: Callable[[Executor], None] | None
+    executor: Executor, work: Work, back_out: Callable[[Job], Step]
 ) -> tuple[Outcome, str]:
     try:
-        return work(control)
+        return work(executor)
     except Ended as ended:
         if ended.outcome not in GAVE_UP:
             raise
-        # Backing out has its own allowance: the way out at contact speed, with room to spare.
-        way_out = max(control.zones.approach_height - control.guard.setpoint[2], 0.0)
-        control.deadline = control.time + 3 + 3 * way_out / control.guard.contact_speed
+        job, state = executor.job, executor.state
+        way_out = max(job.zones.travel_height - state.setpoint[Z], 0.0)
+        braking_s = norm(state.velocity[LINEAR]) / job.limits.acceleration
+        allowance_s = 3 + 2 * STUCK_LAGS * job.timing.lag_s + braking_s
+        executor.deadline = state.time_s + allowance_s + 3 * way_out / job.limits.contact_speed
         try:
-            control.run(Brake(control))
-            if back_out and way_out > 0:
-                control.enter(Phase.RETRACT)
-                back_out(control)
-            control.run(Settle(control))
-        except SafetyStop as error:
-            raise SafetyStop(f"{error}; before that, {ended}") from None
+            executor.run(back_out(job))
+        except (SafetyStop, Ended) as error:
+            if isinstance(error, Ended) and error.outcome != Outcome.TIMEOUT:
+                raise
+            raise SafetyStop(f"while backing out, {error}; before that, {ended}") from None
         return ended.outcome, str(ended)

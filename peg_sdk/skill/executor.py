@@ -1,168 +1,159 @@
-"""The control period: read the devices, pass the guard, command the arm, wait."""
+"""The control period: read the devices, ask the step, pass the guard, command the arm, wait."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from peg_sdk.errors import DeviceError, SafetyStop
-from peg_sdk.geometry.pose import Pose
+import numpy as np
+
+from peg_sdk.coordinates import coordinates_of
+from peg_sdk.errors import SafetyStop
 from peg_sdk.geometry.rotation import Array, norm
-from peg_sdk.geometry.wrench import Wrench
-from peg_sdk.interfaces.arm import Arm, ArmState
-from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Tick
-from peg_sdk.interfaces.force_sensor import ForceSensor
-from peg_sdk.settings.mounts import Mounts
-from peg_sdk.settings.safety import Safety
-from peg_sdk.settings.task import Task
+from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.guard import Guard
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.sensing import Rig, Sensing
+from peg_sdk.skill.sight import Eyes, Sight
 from peg_sdk.skill.state import State
 from peg_sdk.skill.step import Ended, Ending, Step
-from peg_sdk.skill.wrench_meter import WrenchMeter
 
-HISTORY_S = 1.0
-
-
-class Rig(NamedTuple):
-    """What motion needs of a cell. The world, which knows the truth, is not part of it."""
-
-    arm: Arm
-    force_sensor: ForceSensor
-    clock: Clock
-    mounts: Mounts
-    safety: Safety
+LONGEST_STALL_S = 0.1
+"""Or most of the arm's delay. Any later and its queue has run dry, so catching up would jump."""
 
 
 class Executor:
-    """One stretch of motion of a started arm. Phases are loops around `tick`.
-
-    Everything is in the believed hole frame.
+    """Owns a started arm, its sensors, the guard and the events, and runs one step at a time.
 
     Attributes:
-        time: When the present period began.
-        tip: As the arm reports it.
-        load: The contact wrench in the tip frame, shape (6,).
-        wrench: The same in the hole's axes.
-        lag: From a force arising until the arm can have answered it.
-        deadline: When the call times out.
+        state: The present period's.
+        deadline: When the call times out. Checks that are made once for a cell put it off.
+        check_s: The time that those have taken.
+        peak_force: The largest that has been measured.
     """
 
     def __init__(
         self,
         rig: Rig,
-        task: Task,
+        job: Job,
         listeners: Sequence[Listener] = (),
         is_cancelled: Callable[[], bool] = lambda: False,
-        *,
-        keep_to_corridor: bool = True,
+        eyes: Eyes | None = None,
     ) -> None:
-        self.rig, self.task, self.timing = rig, task, rig.arm.timing
+        self.job, self._rig = job, rig
         self._listeners, self._is_cancelled = listeners, is_cancelled
-        self.period = self.timing.period_s
-        self.lag = self.timing.delay_s + 1.5 * self.period
-        self.meter = WrenchMeter(task.tool, rig.mounts)
-        self.base_in_hole = task.hole.pose_in_base.inverse()
-        self.history: deque[ArmState] = deque(maxlen=round(HISTORY_S / self.period))
-        self.phase: Phase | None = None
-        self.peak_force = 0.0
-        self.is_tared = False
-        self.time = rig.clock.now()
-        self.deadline = self.time + rig.safety.time_limit
-        self._read()
-        self.guard = Guard(
-            task,
-            rig.safety,
-            self.timing,
-            rig.arm.kinematics,
-            self.history[-1],
-            keep_to_corridor=keep_to_corridor,
-        )
-        self.zones = self.guard.zones
-
-    def enter(self, phase: Phase) -> None:
-        """Announce a phase, unless it is the present one."""
-        if phase != self.phase:
-            self.phase = phase
-            self.emit(PhaseChanged(self.time, phase))
-
-    def emit(self, event: Event) -> None:
-        """Tell the listeners."""
-        for listener in self._listeners:
-            listener(event)
-
-    def _tick(self, velocity: Array) -> None:
-        """Move the set-point at `velocity`, as far as the guard allows, for one period."""
-        if self._is_cancelled():
-            raise Ended(Outcome.CANCELLED, "the run was cancelled")
-        if self.time > self.deadline:
-            limit = self.rig.safety.time_limit
-            raise Ended(
-                Outcome.TIMEOUT, f"safety.time_limit_s, {limit:g}, passed during {self.phase}"
-            )
-        clock = self.rig.clock
-        flange_in_base = self.guard.step(velocity, self.wrench.force, self._force_age)
-        # Any later and the arm's queue has run dry, so that catching up would be a jump.
-        if (late := clock.now() - self.time) > max(0.1, 0.9 * self.timing.delay_s):
-            raise SafetyStop(f"the control loop stalled for {late * 1e3:.0f} ms; give it a core")
-        self.rig.arm.command(flange_in_base)
-        if self._listeners and self.phase:
-            self.emit(
-                Tick(
-                    self.time,
-                    self.phase,
-                    self.tip_in_base,
-                    flange_in_base @ self.task.tool.tip_in_flange,
-                    self.wrench,
-                    self.history[-1].joints,
-                    clock.now() - self.time,
-                    self._force_age,
-                )
-            )
-        self.time += self.period
-        clock.sleep_until(self.time)
-        self._read()
-        if self.is_tared:
-            self.peak_force = max(self.peak_force, norm(self.wrench.force))
-            self.guard.check(self.wrench, self.tip.position)
-
-    def run(self, step: Step) -> Ending:
-        """Run one step to its end."""
-        while not isinstance(answer := step.act(self.state), Ending):
-            self._tick(answer)
-        return answer
+        self._time_s, self._period = rig.clock.now(), job.timing.period_s
+        self._phase: Phase | None = None
+        self.deadline = self._time_s + job.safety.time_limit
+        self.peak_force = self.check_s = 0.0
+        self._sensing = Sensing(rig, job)
+        self._sight = Sight(eyes, job) if eyes else None
+        self._hole = HoleEstimate.stated(job.task)
+        self.guard = Guard(job.task, job.safety, job.timing, rig.arm.kinematics, self._sensing.arm)
+        unfelt = round(job.timing.lag_s / self._period) - 1
+        self._twists = deque([np.zeros(6)] * unfelt)
+        self._under_way: Array = np.zeros(6)
+        self.state = self._observe()
 
     @property
-    def state(self) -> State:
-        """The present period's."""
-        guard = self.guard
+    def may_be_touching(self) -> bool:
+        """Whether the tool is in a contact, or on its way into one."""
+        force, state = norm(self._sensing.wrench.force), self.state
+        is_pushed = force > state.thresholds.contact + state.inertia_doubt
+        return is_pushed or (self.guard.expects_contact and self._phase != Phase.CHECK)
+
+    def run(self, step: Step) -> Ending:
+        """Run a step to its end.
+
+        Raises:
+            Ended: The call was cancelled or timed out, or the step gave it up.
+            SafetyStop: A limit was passed.
+            DeviceError: A device failed.
+        """
+        while not isinstance(answer := step.act(self.state), Ending):
+            self._enter(step.phase)
+            self._command(step, answer)
+            self._wait_and_read(step)
+        return answer
+
+    def _enter(self, phase: Phase) -> None:
+        if phase != self._phase:
+            self._phase = phase
+            self._emit(PhaseChanged(self._time_s, phase))
+        if phase == Phase.CHECK:
+            self.check_s += self._period
+            self.deadline += self._period
+        if self._is_cancelled():
+            raise Ended(Outcome.CANCELLED, "the run was cancelled")
+        if self._time_s > self.deadline or self.check_s > 10 * self.job.safety.time_limit + 60:
+            limit = self.job.safety.time_limit
+            raise Ended(Outcome.TIMEOUT, f"safety.time_limit_s, {limit:g}, passed during {phase}")
+
+    def _command(self, step: Step, twist: Array) -> None:
+        guard, sensing, clock = self.guard, self._sensing, self._rig.clock
+        if self._sight and step.looks:
+            self._sight.look(self._time_s, step.question)
+        guard.keeps_to_corridor, guard.expects_contact = (
+            step.keeps_to_corridor,
+            step.expects_contact,
+        )
+        force = sensing.wrench.force if self.job.memory.zero.is_set else np.zeros(3)
+        flange_in_base = guard.step(twist, force, sensing.force_age_s)
+        late_s = clock.now() - self._time_s
+        if late_s > max(LONGEST_STALL_S, 0.9 * self.job.timing.delay_s):
+            raise SafetyStop(f"the control loop stalled for {late_s * 1e3:.0f} ms; give it a core")
+        self._rig.arm.command(flange_in_base)
+        if self._listeners:
+            tick = Tick(
+                self._time_s,
+                step.phase,
+                sensing.tip_in_base,
+                flange_in_base @ self.job.task.tool.tip_in_flange,
+                sensing.wrench,
+                sensing.arm.joints,
+                clock.now() - self._time_s,
+                sensing.force_age_s,
+            )
+            self._emit(tick)
+
+    def _wait_and_read(self, step: Step) -> None:
+        sensing, sent = self._sensing, self.guard.velocity
+        self._twists.append(sent)
+        felt = self._twists.popleft()
+        self._under_way = self._under_way + (sent - felt) * self._period
+        sensing.inertia.update(sent, sensing.tip.rotation)
+        self._time_s += self._period
+        self._rig.clock.sleep_until(self._time_s)
+        sensing.read(felt, follows_zero=step.follows_zero, is_free=not step.expects_contact)
+        if self.job.memory.zero.is_set:
+            self.peak_force = max(self.peak_force, norm(sensing.wrench.force))
+            self.guard.check(sensing.wrench, sensing.tip.position)
+        self.state = self._observe()
+
+    def _observe(self) -> State:
+        sensing, sight, wish = self._sensing, self._sight, None
+        if sight and (answer := sight.collect(self._time_s, sensing.arm)):
+            sighting, wish = answer
+            if sighting.finding is not None:
+                self._hole = HoleEstimate.seen(self.job.task, sighting.finding)
+            self._emit(sighting)
         return State(
-            self.time,
-            self.history[-1],
-            self.tip,
-            guard.setpoint,
-            guard.velocity,
-            self.load,
-            self.wrench,
+            time_s=self._time_s,
+            arm=sensing.arm,
+            pose=coordinates_of(sensing.tip),
+            setpoint=self.guard.setpoint,
+            velocity=self.guard.velocity,
+            under_way=self._under_way,
+            reading=sensing.reading,
+            load=sensing.load,
+            wrench=sensing.smoothed,
+            inertia_doubt=sensing.inertia.doubt,
+            thresholds=sensing.thresholds,
+            hole=self._hole,
+            seen_until=sight.seen_until if sight else -float("inf"),
+            wish=wish,
+            can_look=not (sight and sight.is_busy),
         )
 
-    def _read(self) -> None:
-        rig = self.rig
-        state = rig.arm.read()
-        arm_age = rig.clock.now() - state.time_s
-        reading = rig.force_sensor.read()
-        force_age = rig.clock.now() - reading.time_s
-        self._force_age = max(force_age, 0.0)
-        for device, age in (("arm", arm_age), ("force_sensor", force_age)):
-            if not abs(age) <= rig.safety.max_reading_age:
-                mend = "check its connection"
-                if rig.clock.simulated:
-                    mend += "; a real driver on the twin needs world.real_time: true"
-                raise DeviceError(device, f"its newest reading is {age * 1e3:.0f} ms old; {mend}")
-        self.tip_in_base: Pose = state.flange_in_base @ self.task.tool.tip_in_flange
-        self.tip = self.base_in_hole @ self.tip_in_base
-        if not math.isfinite(norm(self.tip.position)):
-            raise DeviceError("arm", "it reported a pose that is not finite")
-        self.history.append(state)
-        self.load = self.meter.contact(reading.wrench, self.tip_in_base.rotation)
-        self.wrench = Wrench(*self.load.reshape(2, 3).dot(self.tip.rotation.T))
+    def _emit(self, event: Event) -> None:
+        for listener in self._listeners:
+            listener(event)

@@ -5,7 +5,9 @@ from collections import deque
 
 import numpy as np
 
+from peg_sdk.coordinates import ANGULAR, LINEAR, Z, coordinates_of, offset_between, pose_at
 from peg_sdk.errors import DeviceError, SafetyStop, UnreachableError
+from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within
 from peg_sdk.geometry.kinematics import Kinematics
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import (
@@ -13,23 +15,19 @@ from peg_sdk.geometry.rotation import (
     clip_norm,
     norm,
     rotation_from_vector,
-    vector_from_rotation,
 )
 from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.arm import ArmState, ArmTiming
+from peg_sdk.settings.limits import FORCE_SHARE, Limits
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.task import Task
-from peg_sdk.skill.braking import speed_to_stop_within
 from peg_sdk.skill.zones import Zones
 
-FORCE_SHARE = 0.85
-"""The part of the force limit that the spring may take; the rest is for inertia and damping."""
-
-BRAKING_SHARE = 0.85
-"""Planned braking leaves this much in hand, so that the guard seldom has to step in."""
-
-TURN_RAMP_S = 0.1
 FOLLOWING_SLACK_S, FOLLOWING_SLACK = 0.15, 0.003
+"""In s and m: how much further behind its set-point than its delay explains an arm may be."""
+
+JOINT_LOAD = 0.7
+"""The share of a joint's top speed above which the whole motion is slowed."""
 
 
 class Guard:
@@ -41,8 +39,10 @@ class Guard:
     Attributes:
         setpoint: The tip in the believed hole frame, shape (6,): position, then rotation vector.
         velocity: The set-point's rate of change, shape (6,).
-        contact_speed: The top speed wherever contact is possible.
-        zones: Where that is.
+        limits: Of speed and acceleration.
+        zones: Where contact is possible.
+        keeps_to_corridor: Whether the tip must stay over the hole under the approach height.
+        expects_contact: Whether to keep to contact speed everywhere.
     """
 
     def __init__(
@@ -52,11 +52,11 @@ class Guard:
         timing: ArmTiming,
         kinematics: Kinematics | None,
         start: ArmState,
-        *,
-        keep_to_corridor: bool = True,
     ) -> None:
         self.zones = Zones(task)
-        self._safety, self._timing, self._keep_to_corridor = safety, timing, keep_to_corridor
+        self.limits = Limits.of(task.tool, safety, timing.lag_s)
+        self.keeps_to_corridor, self.expects_contact = True, False
+        self._safety, self._timing = safety, timing
         self._hole_in_base = task.hole.pose_in_base
         self._flange_in_tip = task.tool.tip_in_flange.inverse()
         self._radius, self._stiffness = task.part.outline.radius, task.tool.stiffness[1]
@@ -65,21 +65,14 @@ class Guard:
         self._joint_slowdown = 1.0
 
         tip = self._hole_in_base.inverse() @ start.flange_in_base @ task.tool.tip_in_flange
-        self.setpoint = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
+        self.setpoint, self._rotation = coordinates_of(tip), tip.rotation
         self.velocity = np.zeros(6)
         if not self.in_workspace(tip.position):
             raise SafetyStop("the tip is outside safety.workspace_mm; jog it inside")
 
         period = timing.period_s
-        self._queued_periods = math.ceil(timing.delay_s / period - 1e-6) + 1
-        self.contact_speed = min(
-            safety.max_speed,
-            speed_to_stop_within(
-                0.95 * FORCE_SHARE * safety.max_force / self._stiffness,
-                safety.max_acceleration,
-                (self._queued_periods + 1) * period,
-            ),
-        )
+        # The period that is about to be sent makes up the lag.
+        self._queued_periods = math.ceil(timing.lag_s / period - 1e-6) - 1
         # Running totals of travel: all of it, and the part where contact was possible.
         memory = self._queued_periods + round((safety.max_reading_age + FOLLOWING_SLACK_S) / period)
         self._travel = deque([0.0] * (memory + 2), maxlen=memory + 2)
@@ -94,7 +87,7 @@ class Guard:
             raise SafetyStop(
                 f"{torque:.2f} N·m is over safety.max_torque_nm, {safety.max_torque:g}"
             )
-        behind = norm(self.setpoint[:3] - tip_position)
+        behind = norm(self.setpoint[LINEAR] - tip_position)
         if behind > self._travel[-1] - self._travel[0] + FOLLOWING_SLACK:
             raise DeviceError(
                 "arm",
@@ -106,7 +99,7 @@ class Guard:
         """Advance the set-point by one period, and return it as the flange's pose in the base.
 
         Args:
-            wanted: A velocity for the set-point, shape (6,).
+            wanted: A twist for the set-point, in the hole's axes.
             force: The contact force in the hole frame.
             force_age_s: How old that is. Travel since then counts as if into the stiffest contact.
 
@@ -115,50 +108,46 @@ class Guard:
         """
         if not math.isfinite(sum(wanted.tolist())):
             raise SafetyStop("a policy or controller asked for a motion that is not finite")
-        safety, period = self._safety, self._timing.period_s
-        x, y, z, tilt_x, tilt_y, _ = self.setpoint.tolist()
-        here, tilt = (x, y, z), math.hypot(tilt_x, tilt_y)
-        may_touch = self.zones.may_touch(here, here, tilt)
+        safety, limits, period = self._safety, self.limits, self._timing.period_s
+        x, y, z = here = self.setpoint[LINEAR].tolist()
+        tilt = math.acos(min(max(self._rotation[Z, Z], -1.0), 1.0))
+        may_touch = self.expects_contact or self.zones.may_touch(here, here, tilt)
 
-        linear = clip_norm(wanted[:3], safety.max_speed * self._joint_slowdown)
-        angular = clip_norm(wanted[3:], safety.max_turn_speed * self._joint_slowdown)
+        linear = clip_norm(wanted[LINEAR], safety.max_speed * self._joint_slowdown)
+        angular = clip_norm(wanted[ANGULAR], limits.turn_speed * self._joint_slowdown)
         if may_touch:
             pace = norm(linear) + self._radius * norm(angular)
             allowed = self._speed_in_contact(linear, force, force_age_s)
             if pace > allowed:
                 linear, angular = linear * (allowed / pace), angular * (allowed / pace)
-        elif linear[2] < -1e-9:
+        elif linear[Z] < -1e-9:
             floor = self.zones.floor(tilt)
-            if not self._keep_to_corridor and math.hypot(x, y) > self.zones.corridor:
+            if not self.keeps_to_corridor and math.hypot(x, y) > self.zones.corridor:
                 floor = max(floor, self.zones.approach_height)  # Anything may stand down there.
-            to_floor = (z - floor) * norm(linear) / -linear[2]
-            braking = BRAKING_SHARE * safety.max_acceleration
-            arrival = speed_to_stop_within(to_floor, braking, period, self.contact_speed)
+            to_floor = (z - floor) * norm(linear) / -linear[Z]
+            braking = BRAKING_SHARE * limits.acceleration
+            arrival = speed_to_stop_within(to_floor, braking, period, limits.contact_speed)
             linear = clip_norm(linear, arrival)
 
-        moving, turning = self.velocity[:3], self.velocity[3:]
-        most_change = safety.max_acceleration * period
+        moving, turning = self.velocity[LINEAR], self.velocity[ANGULAR]
+        most_change = limits.acceleration * period
         linear = moving + clip_norm(linear - moving, most_change)
         if not self._can_stop(here, linear, tilt):
             linear = moving - clip_norm(moving, most_change)
-        angular = turning + clip_norm(
-            angular - turning, safety.max_turn_speed * period / TURN_RAMP_S
-        )
+        angular = turning + clip_norm(angular - turning, limits.turn_acceleration * period)
 
         self.velocity = np.concatenate((linear, angular))
-        self.setpoint = self.setpoint + self.velocity * period
+        if angular.any():
+            self._rotation = rotation_from_vector(angular * period).dot(self._rotation)
+        tip = Pose(self.setpoint[LINEAR] + linear * period, self._rotation)
+        self.setpoint = coordinates_of(tip)
         travel = (norm(linear) + self._radius * norm(angular)) * period
         self._travel.append(self._travel[-1] + travel)
         self._contact_travel.append(self._contact_travel[-1] + travel * may_touch)
 
-        flange_in_base = self.flange_in_base(self.setpoint)
+        flange_in_base = self._flange_in_base(tip)
         self._check_joints(flange_in_base)
         return flange_in_base
-
-    def flange_in_base(self, setpoint: Array) -> Pose:
-        """Return the flange's pose for a set-point."""
-        tip = Pose(setpoint[:3], rotation_from_vector(setpoint[3:]))
-        return self._hole_in_base @ tip @ self._flange_in_tip
 
     def in_workspace(self, position: Array) -> bool:
         """Whether a point of the hole frame lies in the workspace."""
@@ -174,38 +163,45 @@ class Guard:
         """
         joints, start = self._joints, self.setpoint
         for end in waypoints:
-            if not self.in_workspace(end[:3]):
+            if not self.in_workspace(end[LINEAR]):
                 raise SafetyStop("the path would leave safety.workspace_mm")
+            offset, first = offset_between(start, end), pose_at(start)
             for share in np.linspace(0.125, 1, 8):
-                joints = self._joints_at(self.flange_in_base(start + share * (end - start)), joints)
+                turn = rotation_from_vector(share * offset[ANGULAR])
+                tip = Pose(first.position + share * offset[LINEAR], turn @ first.rotation)
+                joints = self._joints_at(self._flange_in_base(tip), joints)
             start = end
+
+    def _flange_in_base(self, tip: Pose) -> Pose:
+        return self._hole_in_base @ tip @ self._flange_in_tip
 
     def _speed_in_contact(self, linear: Array, force: Array, force_age_s: float) -> float:
         """The speed at which queued travel plus braking cannot take the force past its share."""
-        if linear[2] > 0.9 * norm(linear) and force[2] > 0:
-            return self.contact_speed  # Lifting off whatever pushes up.
+        if linear[Z] > 0.9 * norm(linear) and force[Z] > 0:
+            return self.limits.contact_speed  # Lifting off whatever pushes up.
         safety, period = self._safety, self._timing.period_s
         spare = 1 - norm(force) / (FORCE_SHARE * safety.max_force)
         unfelt_periods = self._queued_periods + round(force_age_s / period)
+        unfelt_periods = min(unfelt_periods, len(self._contact_travel) - 1)
         unfelt = self._contact_travel[-1] - self._contact_travel[-1 - unfelt_periods]
         room = spare * FORCE_SHARE * safety.max_force / self._stiffness - unfelt
-        stoppable = speed_to_stop_within(room, safety.max_acceleration, period)
-        return min(self.contact_speed * max(min(spare + 0.05, 1), 0), stoppable)
+        stoppable = speed_to_stop_within(room, self.limits.acceleration, period)
+        return min(self.limits.contact_speed * max(min(spare + 0.05, 1), 0), stoppable)
 
-    def _can_stop(self, here: tuple[float, float, float], linear: Array, tilt: float) -> bool:
+    def _can_stop(self, here: list[float], linear: Array, tilt: float) -> bool:
         speed = norm(linear)
         if speed == 0:
             return True
-        twice_braking, period = 2 * self._safety.max_acceleration, self._timing.period_s
-        stop = self.setpoint[:3] + linear * (period + speed / twice_braking)
+        twice_braking, period = 2 * self.limits.acceleration, self._timing.period_s
+        stop = self.setpoint[LINEAR] + linear * (period + speed / twice_braking)
         if not self.in_workspace(stop):
             return False
-        if self._keep_to_corridor and not self.zones.allows(here, stop.tolist()):
+        if self.keeps_to_corridor and not self.zones.allows(here, stop.tolist(), tilt):
             return False
-        if speed <= self.contact_speed * (1 + 1e-9):
+        if speed <= self.limits.contact_speed * (1 + 1e-9):
             return True
-        slowing = (speed**2 - self.contact_speed**2) / twice_braking
-        slowed = self.setpoint[:3] + linear * (period + slowing / speed)
+        slowing = (speed**2 - self.limits.contact_speed**2) / twice_braking
+        slowed = self.setpoint[LINEAR] + linear * (period + slowing / speed)
         return not self.zones.may_touch(here, slowed.tolist(), tilt)
 
     def _check_joints(self, flange_in_base: Pose) -> None:
@@ -216,12 +212,12 @@ class Guard:
         load = max([abs(new - old) / top for new, old, top in speeds]) / self._timing.period_s
         if load > 1:
             raise SafetyStop("a joint would pass its top speed: the path is near a singularity")
-        if load > 0.7:
+        if load > JOINT_LOAD:
             pace = max(
-                norm(self.velocity[:3]) / self._safety.max_speed,
-                norm(self.velocity[3:]) / self._safety.max_turn_speed,
+                norm(self.velocity[LINEAR]) / self._safety.max_speed,
+                norm(self.velocity[ANGULAR]) / self.limits.turn_speed,
             )
-            self._joint_slowdown = pace * 0.7 / load
+            self._joint_slowdown = pace * JOINT_LOAD / load
         else:
             self._joint_slowdown = min(self._joint_slowdown * 1.02, 1.0)
         self._joints = joints

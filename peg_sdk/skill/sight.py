@@ -1,21 +1,24 @@
 """Feeding frames to the locator and the policy without ever waiting for them."""
 
+from collections import deque
 from concurrent.futures import Future
 from typing import NamedTuple
 
 from peg_sdk.errors import DeviceError, PegError
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.geometry.trajectory import Trajectory
+from peg_sdk.interfaces.arm import ArmState
 from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.events import Sighting
 from peg_sdk.interfaces.policy import Observation
 from peg_sdk.settings.mounts import CameraMount
-from peg_sdk.skill.belief import Belief
-from peg_sdk.skill.executor import Executor
 from peg_sdk.skill.inference import Answer, Inference
+from peg_sdk.skill.job import Job
 
 INFERENCE_TIMEOUT_S = 3.0
 AROUND_EXPOSURE_S = 0.08
+"""The locator gets the arm's poses this far either side of a frame's stamp, which may be off."""
+HISTORY_S = 1.0
 
 
 class Eyes(NamedTuple):
@@ -34,14 +37,15 @@ class Eyes(NamedTuple):
 
 
 class Sight:
-    """Keeps at most one frame in flight, and passes what the locator finds to the belief.
+    """Keeps at most one frame in flight.
 
     Attributes:
         seen_until: When the newest frame that has been answered was exposed.
     """
 
-    def __init__(self, eyes: Eyes, control: Executor, belief: Belief) -> None:
-        self._eyes, self._control, self._belief = eyes, control, belief
+    def __init__(self, eyes: Eyes, job: Job) -> None:
+        self._eyes, self._job = eyes, job
+        self._history: deque[ArmState] = deque(maxlen=round(HISTORY_S / job.timing.period_s))
         self._pending: tuple[Future[Answer], Frame, float] | None = None
         self._last_frame: Frame | None = None
         self._locator_due = self.seen_until = -float("inf")
@@ -51,34 +55,32 @@ class Sight:
         """Whether a frame is in flight."""
         return self._pending is not None
 
-    def collect(self) -> Array | None:
-        """Take in an answer if one is ready; return the policy's target if it holds one."""
+    def collect(self, time_s: float, arm: ArmState) -> tuple[Sighting, Array | None] | None:
+        """Note where the arm is; return an answer if one is ready, with the policy's target."""
+        self._history.append(arm)
         if self._pending is None:
             return None
-        control, (future, frame, sent) = self._control, self._pending
-        if control.time < sent + self._eyes.latency_s - 1e-9 or not future.done():
-            if control.time > sent + INFERENCE_TIMEOUT_S:
+        future, frame, sent_s = self._pending
+        if time_s < sent_s + self._eyes.latency_s - 1e-9 or not future.done():
+            if time_s > sent_s + INFERENCE_TIMEOUT_S:
                 raise PegError(f"no answer to a frame came within {INFERENCE_TIMEOUT_S:g} s")
             return None
         self._pending, self.seen_until = None, frame.time_s
         finding, target = future.result()
-        if finding is not None:
-            self._belief.see(finding)
-        control.emit(Sighting(control.time, frame, finding))
-        return target
+        return Sighting(time_s, frame, finding), target
 
-    def look(self, asked: Observation | None = None) -> None:
+    def look(self, time_s: float, asked: Observation | None) -> None:
         """Send off the newest frame, if the policy asks or the locator is due one."""
-        control, eyes = self._control, self._eyes
-        locate = eyes.locator_rate_hz > 0 and control.time >= self._locator_due - control.period
+        job, eyes = self._job, self._eyes
+        locate = eyes.locator_rate_hz > 0 and time_s >= self._locator_due - job.timing.period_s
         if self._pending or not (asked or locate):
             return
         if locate:
-            self._locator_due = control.time + 1 / eyes.locator_rate_hz
+            self._locator_due = time_s + 1 / eyes.locator_rate_hz
         if not asked and not self._hole_is_in_view():
             return
         frame = eyes.camera.read()
-        if (age := control.time - frame.time_s) > control.rig.safety.max_frame_age:
+        if (age := time_s - frame.time_s) > job.safety.max_frame_age:
             raise DeviceError(
                 "camera", f"its newest frame is {age * 1e3:.0f} ms old; check its connection"
             )
@@ -88,14 +90,14 @@ class Sight:
         if asked or locate:
             flange_in_base = self._flange_around(frame.time_s) if locate else None
             future = eyes.inference.submit("look", frame, flange_in_base, asked)
-            self._pending = future, frame, control.time
+            self._pending = future, frame, time_s
 
     def _hole_is_in_view(self) -> bool:
         if self._last_frame is None:
             return True
-        control, lens = self._control, self._last_frame.intrinsics
-        camera = control.history[-1].flange_in_base @ self._eyes.mount.pose_in_flange
-        x, y, z = camera.inverse().apply(control.task.hole.pose_in_base.position).tolist()
+        lens = self._last_frame.intrinsics
+        camera = self._history[-1].flange_in_base @ self._eyes.mount.pose_in_flange
+        x, y, z = camera.inverse().apply(self._job.task.hole.pose_in_base.position).tolist()
         return bool(
             z > 0
             and 0 <= lens.fx * x / z + lens.cx < lens.width
@@ -103,7 +105,7 @@ class Sight:
         )
 
     def _flange_around(self, time_s: float) -> Trajectory:
-        history = self._control.history
+        history = self._history
         # By stamp, since an arm repeats its newest state until the next one comes.
         near = {
             state.time_s: state.flange_in_base

@@ -9,20 +9,18 @@ import attrs
 import numpy as np
 
 from peg_sdk.cell.cell import Cell
+from peg_sdk.cell.checks import task_faults
 from peg_sdk.errors import DeviceError, InputError, StateError
 from peg_sdk.geometry.pose import Pose
-from peg_sdk.geometry.rotation import vector_from_rotation
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
 from peg_sdk.settings.task import Hole, Part, Task, Tool
-from peg_sdk.skill.arrival import come_to_hole, keep_tare, prepare_vision
-from peg_sdk.skill.call import GAVE_UP, Running, announce, perform
-from peg_sdk.skill.executor import Executor, Rig
+from peg_sdk.skill import plans
+from peg_sdk.skill.call import Running, Work, announce, perform
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.proof import depth_error
+from peg_sdk.skill.sensing import Rig
 from peg_sdk.skill.station import Station, claim
-from peg_sdk.skill.steps.insertion import Insertion
-from peg_sdk.skill.steps.move import Move, Settle, lifted
-from peg_sdk.skill.steps.tare import Tare
-from peg_sdk.skill.steps.touch import Contact, Withdraw
-from peg_sdk.skill.transitions import insert
+from peg_sdk.skill.steps.withdraw import Halt
 from peg_sdk.skill.zones import Zones
 
 
@@ -67,65 +65,55 @@ class InsertionSkill:
     def _run(
         self, hole: Hole | None, part: Part | None, tool: Tool | None, is_halted: Callable[[], bool]
     ) -> Result:
-        for given, kind in (hole, Hole), (part, Part), (tool, Tool):
-            if given is not None:
-                _require_instance(given, kind)
         with self._station() as station:
-            cell = self._cell
-            usual, previous = cell.settings.task, station.task
+            for given, kind in (hole, Hole), (part, Part), (tool, Tool):
+                if given is not None:
+                    _require_instance(given, kind)
+            cell, usual = self._cell, self._cell.settings.task
             task = Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
             if cell.locator is None and (problem := task.why_too_shallow()):
                 raise InputError(problem)
-            if self._is_in_hole(previous or task):
+            job = self._job(station, task)
+            for key, problem in task_faults(task, job.safety, job.timing):
+                raise InputError(f"{key}: {problem}")
+            if self._is_in_hole(station.task or task):
                 raise StateError(
                     "the peg is still in the hole or on its rim; release the part and call "
                     "retract() or `peg-skill retract` first"
                 )
             cell.stage(task)
             station.task = task
-            insertion: Insertion | None = None
-
-            def work(control: Executor) -> tuple[Outcome, str]:
-                nonlocal insertion
-                insertion = come_to_hole(cell, control, station, previous)
-                return Outcome.SEATED, insert(control, insertion)
-
             result = perform(
-                self._rig(),
-                task,
+                Rig(cell.arm, cell.force_sensor, cell.clock),
+                job,
                 self._listeners,
                 lambda: self._cancelled or is_halted(),
-                prepare=lambda: prepare_vision(cell, station, task),
-                work=work,
-                back_out=self._withdraw,
+                work=plans.insert,
+                prepare=lambda: station.prepare_vision(cell, task),
             )
-            self._note_contact(station, result)
             if result.outcome == Outcome.PLUGIN_FAULT:
                 station.end_inference()  # A worker that has hung or died is replaced.
-            if insertion:
+            if (findings := job.findings).attempts:
                 result = attrs.evolve(
                     result,
-                    depth_m=insertion.depth,
-                    depth_uncertainty_m=insertion.depth_error,
-                    attempts=insertion.attempts,
+                    depth_m=findings.depth,
+                    depth_uncertainty_m=depth_error(job),
+                    attempts=findings.attempts,
                 )
         return announce(result, self._listeners)
 
     def retract(self) -> Result:
-        """Withdraw along the last hole's axis to its approach height."""
+        """Withdraw along the last hole's axis to its approach height.
 
-        def work(control: Executor) -> tuple[Outcome, str]:
-            if station.bias is None:
-                control.run(Tare(control))
-            else:
-                keep_tare(control, station.bias)
-            control.enter(Phase.RETRACT)
-            self._withdraw(control)
-            control.run(Settle(control))
-            return Outcome.DONE, "the tool is clear of the hole"
-
+        On a newly opened cell the peg may be in any hole. Unless it is in the cell's own, it is
+        withdrawn along its own axis, by the part's depth and the approach height. Either way the
+        tool then feels whether it is free.
+        """
         with self._station() as station:
-            result = self._move(station, work)
+            task = station.task or self._cell.settings.task
+            if not (station.memory.was_free or self._is_in_hole(task)):
+                task = self._seated_here(task)
+            result = self._move(station, task, plans.retract)
         return announce(result, self._listeners)
 
     def move_to(self, tip_in_base: Pose) -> Result:
@@ -138,40 +126,12 @@ class InsertionSkill:
             InputError: The pose is not finite, or is outside the workspace.
             StateError: As for `run`.
         """
-        _require_instance(tip_in_base, Pose)
-        if not (
-            np.isfinite(tip_in_base.position).all() and np.isfinite(tip_in_base.rotation).all()
-        ):
-            raise InputError(f"move_to needs a finite pose, not {tip_in_base}")
-        low, high = self._cell.settings.safety.workspace
-        if (tip_in_base.position < low).any() or (tip_in_base.position > high).any():
-            raise InputError(
-                f"{tip_in_base.position.tolist()} is outside safety.workspace_mm; a Pose is in m"
-            )
-
-        def work(control: Executor) -> tuple[Outcome, str]:
-            tip = control.base_in_hole @ tip_in_base
-            target = np.concatenate((tip.position, vector_from_rotation(tip.rotation)))
-            path = [lifted(control, control.guard.setpoint), lifted(control, target), target]
-            control.guard.rehearse(path)
-            pressed = 0.0
-            if station.may_be_pressed and station.bias is not None:
-                pressed = keep_tare(control, station.bias)
-            else:
-                control.run(Tare(control))
-                station.bias = control.meter.bias
-            control.enter(Phase.MOVE)
-            for waypoint in path:
-                control.run(
-                    Move(control, waypoint, self._cell.settings.skill.contact_threshold, pressed)
-                )
-            control.run(Settle(control))
-            return Outcome.DONE, "the tip is at the pose"
-
         with self._station() as station:
-            if self._is_in_hole(station.task or self._cell.settings.task):
+            target = self._checked(tip_in_base)
+            task = station.task or self._cell.settings.task
+            if self._is_in_hole(task):
                 raise StateError("the peg is still in the hole; call retract() before move_to()")
-            result = self._move(station, work)
+            result = self._move(station, task, partial(plans.move, tip_in_base=target))
         return announce(result, self._listeners)
 
     def start(
@@ -204,50 +164,68 @@ class InsertionSkill:
 
     @contextmanager
     def _station(self) -> Iterator[Station]:
+        """A call that is refused uses up no `cancel`; one that is made uses up any."""
         self._cell.require_movable()
         with claim(self._cell, self.cancel) as station:
-            try:
-                yield station
-            finally:
-                self._cancelled = False
+            yield station
+            self._cancelled = False
 
-    def _rig(self) -> Rig:
+    def _job(self, station: Station, task: Task) -> Job:
         cell, settings = self._cell, self._cell.settings
         if settings.mounts is None:
             raise InputError("the cell has no mounts section")
-        return Rig(cell.arm, cell.force_sensor, cell.clock, settings.mounts, settings.safety)
+        return Job(
+            task=task,
+            mounts=settings.mounts,
+            safety=settings.safety,
+            timing=cell.arm.timing,
+            skill=settings.skill,
+            policy=cell.policy,
+            compliance=cell.compliance,
+            search=cell.search if cell.compliance else None,
+            has_locator=cell.locator is not None,
+            previous=station.task,
+            memory=station.memory,
+        )
+
+    def _move(self, station: Station, task: Task, work: Work) -> Result:
+        cell = self._cell
+        rig, job = Rig(cell.arm, cell.force_sensor, cell.clock), self._job(station, task)
+        return perform(rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Halt)
+
+    def _tip_in_base(self, task: Task) -> Pose | None:
+        try:
+            return self._cell.arm.read().flange_in_base @ task.tool.tip_in_flange
+        except DeviceError:
+            return None  # The call itself will meet the fault, and report it as a result.
 
     def _is_in_hole(self, task: Task) -> bool:
-        try:
-            flange_in_base = self._cell.arm.read().flange_in_base
-        except DeviceError:
-            return False  # The call itself will meet the fault, and report it as a result.
-        tip = task.hole.pose_in_base.inverse() @ flange_in_base @ task.tool.tip_in_flange
-        return Zones(task).holds(tip.position.tolist())
+        if (tip := self._tip_in_base(task)) is None:
+            return False
+        return Zones(task).holds(task.hole.pose_in_base.inverse().apply(tip.position).tolist())
 
-    def _withdraw(self, control: Executor) -> None:
-        contact = Contact(control, self._cell.compliance, self._cell.settings.skill)
-        control.run(Withdraw(contact))
+    def _seated_here(self, task: Task) -> Task:
+        """The task as it would be if the peg were at the bottom of its hole now."""
+        tip = self._tip_in_base(task)
+        if tip is None or not np.isfinite(tip.position + tip.rotation).all():
+            return task
+        x, y, z = tip.apply(np.array((0, 0, task.part.target_depth))).tolist()
+        return attrs.evolve(task, hole=attrs.evolve(task.hole, position=(x, y, z), rpy=tip.rpy))
 
-    def _move(self, station: Station, work: Callable[[Executor], tuple[Outcome, str]]) -> Result:
-        result = perform(
-            self._rig(),
-            station.task or self._cell.settings.task,
-            self._listeners,
-            lambda: self._cancelled,
-            prepare=lambda: None,
-            work=work,
-            keep_to_corridor=False,
-        )
-        self._note_contact(station, result)
-        return result
-
-    def _note_contact(self, station: Station, result: Result) -> None:
-        if result.outcome == Outcome.SAFETY_STOP:
-            threshold = self._cell.settings.skill.contact_threshold
-            station.may_be_pressed |= result.peak_force_n > threshold
-        elif result.success or result.outcome in GAVE_UP:
-            station.may_be_pressed = False
+    def _checked(self, tip_in_base: Pose) -> Pose:
+        _require_instance(tip_in_base, Pose)
+        position, rotation = tip_in_base.position, tip_in_base.rotation
+        if position.shape != (3,) or rotation.shape != (3, 3):
+            raise InputError(
+                "a Pose takes a position of three numbers and a 3 x 3 rotation matrix; for "
+                "angles, use Pose.from_rpy(position, (roll, pitch, yaw))"
+            )
+        if not np.isfinite(position + rotation).all():
+            raise InputError(f"move_to needs a finite pose, not {tip_in_base}")
+        low, high = self._cell.settings.safety.workspace
+        if (position < low).any() or (position > high).any():
+            raise InputError(f"{position.tolist()} is outside safety.workspace_mm; a Pose is in m")
+        return Pose.from_matrix(position, rotation)
 
 
 def _require_instance(given: object, kind: type) -> None:

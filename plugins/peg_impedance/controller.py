@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_impedance.gains import choose_gains
+from peg_impedance.gains import LOOP_GAIN, YIELDING_GAIN, choose_gains
 from peg_impedance.options import ImpedanceOptions
 from peg_sdk import (
     Array,
@@ -43,11 +43,15 @@ class AdaptiveImpedance(ComplianceController):
         self._spring = np.array(
             [options.lateral_stiffness] * 2 + [0.0] + [options.rotational_stiffness] * 3
         )
+        period, across = contact.timing.period_s, gains.damping
+        if options.damping is None:
+            across *= LOOP_GAIN / YIELDING_GAIN
         # The same ratio of stiffness to damping is as stable in rotation as in translation.
-        lever_squared = contact.rotational_stiffness / contact.stiffness[1]
-        self._damping = np.repeat((gains.damping, gains.damping * lever_squared), 3)
+        turning = across * contact.rotational_stiffness / contact.stiffness[1]
+        self._damping = np.array((across, across, gains.damping, turning, turning, turning))
+        self._damping += self._spring * period
         # Every axis has the time constant m / b, which gives rotation its inertia.
-        self._memory = options.mass / (options.mass + gains.damping * contact.timing.period_s)
+        self._memory = options.mass / (options.mass + gains.damping * period)
         self._velocity = np.zeros(6)
         self._adaptation = 0.0
 

@@ -11,6 +11,9 @@ from peg_sdk import ArmTiming, SettingError
 LOOP_GAIN = 0.45
 """Stiffness x lag / damping. Up to 1/e nothing overshoots; at pi/2 the loop is unstable."""
 
+YIELDING_GAIN = 1.1
+"""The same across the hole and in rotation, where the fit's play takes up an overshoot."""
+
 GAIN_MARGIN = 1.5
 """Gains must stay stable on a contact this much stiffer than stated."""
 
@@ -33,7 +36,7 @@ def choose_gains(
     """
     softest, stiffest = stiffness
     period, mass = timing.period_s, options.mass
-    lag = timing.delay_s + 2 * period
+    lag = timing.lag_s
     # The second term keeps the virtual mass from ringing on a soft contact.
     derived_damping = max(stiffest * lag / LOOP_GAIN, 2 * (stiffest * mass) ** 0.5)
     damping = options.damping or derived_damping
@@ -66,7 +69,7 @@ def is_stable(mass: float, damping: float, eta: float, stiffness: float, timing:
     For n = 0 it gives the familiar bound, eta < bT / (m + bT); delay tightens that.
     """
     period = timing.period_s
-    periods = round(timing.delay_s / period) + 2
+    periods = round(timing.lag_s / period)
     plant = np.polymul((mass + damping * period, -mass), (1, -1))
     feedback = np.array((1.0,))
     if eta > 0:

@@ -17,8 +17,8 @@ class ImpedanceOptions:
         None, between=(0, 1), help="The adaptation rate for each period; 0 turns adaptation off."
     )
     lateral_stiffness: float = setting(
-        1000.0, unit="n_mm", between=(0, 100), help="Pulls the peg back to its line."
+        0.0, unit="n_mm", between=(0, 100), help="Pulls the peg back to where it met the part."
     )
     rotational_stiffness: float = setting(
-        20.0, unit="nm_rad", between=(0, 1000), help="Pulls the peg back to its orientation."
+        0.0, unit="nm_rad", between=(0, 1000), help="Pulls the peg back to its orientation."
     )

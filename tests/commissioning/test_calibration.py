@@ -139,13 +139,13 @@ def test_it_keeps_to_its_own_slow_speed_and_can_be_cancelled():
     def listen(event):
         if isinstance(event, Tick):
             heights.append(event.setpoint_in_base.position[2])
-            if len(heights) == 200:
+            if len(heights) == 400:
                 calibrator.cancel()
 
     with twin() as (_, unknown):
         calibrator = Calibrator(unknown, [listen], **STATED)
         result, found = calibrator.run()
-    assert (found, result.outcome, len(heights)) == (None, Outcome.CANCELLED, 200)
+    assert (found, result.outcome, len(heights)) == (None, Outcome.CANCELLED, 400)
     assert np.diff(heights).max() / 0.008 == pytest.approx(0.01)
 
 

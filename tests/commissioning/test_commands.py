@@ -96,7 +96,7 @@ def test_check_reports_the_other_devices_beside_one_that_fails(
 
 @pytest.mark.parametrize(
     ("override", "words"),
-    [("force_sensor.force_noise_n=1", "too much to tare"), ("safety.max_reading_age_ms=5", "old")],
+    [("force_sensor.force_noise_n=3", "cannot be tared"), ("safety.max_reading_age_ms=5", "old")],
 )
 def test_check_fails_on_what_would_stop_a_run(command, override, words):
     status, out, _ = command("check", "blind", "--set", override)
@@ -180,7 +180,7 @@ def test_calibrate_needs_the_arms_lookahead(command, bare_hardware):
 def test_a_failed_calibration_leaves_the_file_alone(command, tmp_path):
     path = cell_file(tmp_path, height=0.003)
     before = path.read_bytes()
-    status, _, err = command("calibrate", path, "--yes", "--set", "force_sensor.force_noise_n=1")
+    status, _, err = command("calibrate", path, "--yes", "--set", "force_sensor.force_noise_n=3")
     assert (status, path.read_bytes()) == (3, before)
     assert "cannot be tared" in err
 

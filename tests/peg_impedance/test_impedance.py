@@ -54,7 +54,8 @@ def test_it_yields_across_the_hole_and_in_rotation_and_springs_back(axis):
     unit, at_reference = np.eye(6)[axis], np.array((0, 0, 10.0, 0, 0, 0))
     pushed = controller_for().step(Wrench(*(at_reference + unit).reshape(2, 3)), np.zeros(6), 10)
     assert np.array_equal(np.sign(pushed), unit)
-    freed = controller_for().step(Wrench(*at_reference.reshape(2, 3)), 0.001 * unit, 10)
+    sprung = controller_for(lateral_stiffness=1e3, rotational_stiffness=20)
+    freed = sprung.step(Wrench(*at_reference.reshape(2, 3)), 0.001 * unit, 10)
     assert np.array_equal(np.sign(freed), -unit)
 
 

@@ -66,7 +66,7 @@ def test_speed_acceleration_workspace_and_corridor_always_hold(script, start):
                 assert math.hypot(x, y) <= 0.0108 + 1e-9
             has_been_low |= z < 0.0035
             if z < 0.0025:
-                assert norm(moved) <= guard.contact_speed + 1e-9
+                assert norm(moved) <= guard.limits.contact_speed + 1e-9
 
 
 @quick

@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
+from peg_sdk.skill.wrench_meter import WrenchMeter
 
 from peg_sdk import DeviceError, ForceSensorMount, Mounts, Pose, Tool, Wrench
-from peg_sdk.skill.wrench_meter import WrenchMeter
 
 TIP_UPRIGHT = np.eye(3)
 

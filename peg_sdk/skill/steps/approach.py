@@ -1,82 +1,89 @@
 """From anywhere to just above the rim, under the policy."""
 
 import math
-from typing import Any
 
 import numpy as np
 
+from peg_sdk.coordinates import ANGULAR, LATERAL, LINEAR, TILT, Z
 from peg_sdk.errors import SafetyStop
 from peg_sdk.geometry.rotation import Array, clip_norm, norm
 from peg_sdk.interfaces.events import Phase
-from peg_sdk.interfaces.policy import Observation, Policy
-from peg_sdk.skill.belief import Belief
-from peg_sdk.skill.sight import Sight
+from peg_sdk.interfaces.policy import Observation
+from peg_sdk.skill.aiming import touching_offset
+from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.step import Moves
-from peg_sdk.skill.steps.move import HEADROOM, FreeStep
+from peg_sdk.skill.steps.free import FreeStep
 
-STANDOFF = 0.0005
-"""The policy is kept this far above the highest place where the rim may be."""
+STANDOFF = 0.0001
+"""In m: the policy is kept this far above the slow zone."""
 
 ALIGNED = math.radians(5)
+"""The peg comes down only once it leans less than this."""
+
 NEAR = 0.0015
+"""In m: from this near, the skill itself closes the distance."""
+
 SETTLING_S = 0.6
 """How long a policy that has come down to the rim gets to close in on it."""
 
 
 class Approach(FreeStep):
-    def __init__(
-        self, job: Any, policy: Policy, sight: Sight | None, belief: Belief, threshold: float
-    ) -> None:
-        super().__init__(job)
-        self._given = policy, sight, belief, threshold
+    """Follows the policy until the tip is over the rim, turning the peg to the hole on the way."""
+
+    phase = Phase.APPROACH
+    looks = True
+    _aimed_by: HoleEstimate | None = None
 
     def moves(self) -> Moves[None]:
-        control = self.job
-        """Follow the policy until the tip is over the hole, turning the peg to the hole on the way."""
-        control.enter(Phase.APPROACH)
-        zones, (policy, sight, belief, threshold) = control.zones, self._given
-        lowest = zones.contact_height + STANDOFF
-        wish = self.state.setpoint[:3]
-        due, came_down, goal_height = self.state.time_s, math.inf, math.inf
-
+        job, zones, policy = self.job, self.job.zones, self.job.policy
+        assert policy is not None
+        lowest = zones.slow_height + STANDOFF
+        wish = self.state.setpoint[LINEAR]
+        due_s, came_down_s, goal_height = self.state.time_s, math.inf, math.inf
         while True:
-            position = self.state.setpoint[:3]
-            may_descend = (
-                norm(position[:2]) <= zones.corridor and norm(self.state.setpoint[3:5]) <= ALIGNED
-            )
-            floor = lowest if may_descend else zones.approach_height + HEADROOM
-            goal_height = min(
-                goal_height, floor
-            )  # Never back up, or a narrow corridor would chatter.
-            goal = np.array((belief.pose[0], belief.pose[1], goal_height))
+            self.expect_no_contact()
+            state, self.question = self.state, None
+            position = state.setpoint[LINEAR]
+            is_over = norm(position[LATERAL]) <= zones.corridor
+            may_descend = is_over and norm(state.setpoint[TILT]) <= ALIGNED
+            floor = lowest if may_descend else zones.travel_height
+            goal_height = min(goal_height, floor)  # Never back up: a narrow corridor would chatter.
+            # With no locator, a policy that has eyes may know the hole better than its goal does.
+            leads = policy.uses_image and not state.hole.is_seen
+            goal = np.append(state.hole.pose[LATERAL] if leads else self._aim(), goal_height)
 
-            if sight and (answer := sight.collect()) is not None:
-                wish = _checked(answer)
-            asked = None
-            if self.state.time_s >= due - control.period and not (
-                policy.uses_image and sight and sight.is_busy
-            ):
-                due = self.state.time_s + 1 / policy.rate_hz
-                asked = Observation(position, self.state.velocity[:3], goal)
-                if not policy.uses_image:
-                    wish, asked = _checked(position + policy.act(asked)), None
-            if sight:
-                sight.look(asked)
+            if state.wish is not None:
+                wish = _checked(state.wish)
+            if state.time_s >= due_s - self.period and (state.can_look or not policy.uses_image):
+                due_s = state.time_s + 1 / policy.rate_hz
+                observation = Observation(position, state.velocity[LINEAR], goal)
+                if policy.uses_image:
+                    self.question = observation
+                else:
+                    wish = _checked(position + policy.act(observation))
 
-            if may_descend and position[2] < lowest + NEAR:
-                came_down = min(came_down, self.state.time_s)
-                # With the hole in sight, the descent itself closes the last millimetre.
-                close_enough = NEAR if belief.is_seen else control.task.part.clearance / 20
-                is_there = norm(position[:2] - goal[:2]) < close_enough
-                if is_there or self.state.time_s > came_down + SETTLING_S:
+            if may_descend and position[Z] < lowest + NEAR:
+                came_down_s = min(came_down_s, state.time_s)
+                close_enough = job.task.part.clearance / 20 if leads else NEAR
+                is_there = norm((position - goal)[LATERAL]) < close_enough
+                if is_there or state.time_s > came_down_s + SETTLING_S:
+                    if leads:
+                        found = np.concatenate((position[LATERAL], np.zeros(4)))
+                        job.findings.aim = job.findings.aim._replace(pose=found)
                     return
 
-            target = np.concatenate((wish, belief.pose[3:]))
-            target[2] = max(target[2], floor)
+            target = np.concatenate((wish, state.hole.pose[ANGULAR]))
+            target[Z] = max(target[Z], floor)
             if goal_height == lowest:
-                target[:2] = clip_norm(target[:2], zones.lateral)
+                target[LATERAL] = clip_norm(target[LATERAL], zones.lateral)
             yield self.toward(target)
-            self.expect_no_contact(threshold)
+
+    def _aim(self) -> Array:
+        """Over the place where the rim will be touched, as far as the corridor allows."""
+        if (hole := self.state.hole) is not self._aimed_by:
+            place = hole.pose[LATERAL] + touching_offset(self.job, self.state, hole)
+            self._aimed_by, self._place = hole, clip_norm(place, self.job.zones.lateral)
+        return self._place
 
 
 def _checked(wish: Array) -> Array:

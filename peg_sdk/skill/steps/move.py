@@ -1,53 +1,55 @@
-"""Moves on which nothing should be touched."""
-
-from typing import Any
+"""Straight moves through free space."""
 
 import numpy as np
 
+from peg_sdk.coordinates import LATERAL, Z, coordinates_of
+from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm
-from peg_sdk.interfaces.events import Outcome
-from peg_sdk.skill.step import Ended, Moves, Step
+from peg_sdk.interfaces.events import Phase
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.step import Moves
+from peg_sdk.skill.steps.free import FreeStep, lifted
 
-HEADROOM = 0.002
+
+def way_to(job: Job, start: Array, tip_in_base: Pose) -> list[Array]:
+    """Return the corners of the way to a pose: under the travelling height, only along the axis."""
+    target = coordinates_of(job.task.hole.pose_in_base.inverse() @ tip_in_base)
+    return [lifted(job.zones, start), lifted(job.zones, target), target]
 
 
-class FreeStep(Step):
-    def expect_no_contact(self, threshold: float) -> None:
-        inertia = 2 * self.job.task.tool.mass * self.job.rig.safety.max_acceleration
-        if (force := norm(self.state.wrench.force)) > threshold + inertia:
-            raise Ended(
-                Outcome.SAFETY_STOP,
-                f"{force:.1f} N where nothing should be touched; clear the path, or check the "
-                "hole's position and the tool's mass",
-            )
-
-    def move_freely(self, target: Array, threshold: float, pressed: float = 0.0) -> Moves[None]:
-        while not self.is_at(target):
-            yield self.toward(target)
-            pressed = min(pressed, norm(self.state.wrench.force))
-            self.expect_no_contact(threshold + pressed)
+def way_out(job: Job, start: Array) -> list[Array]:
+    """Return the corners of the way to where the policy may take over."""
+    clear, above_hole = lifted(job.zones, start), lifted(job.zones, np.zeros(6))
+    corners = [] if norm(start[LATERAL]) <= job.zones.lateral else [clear]
+    if last := job.previous:
+        end = (last.hole.pose_in_base.inverse() @ job.task.hole.pose_in_base).apply(above_hole[:3])
+        # The straight way would cut through what stands around the last, higher hole.
+        if end[Z] < last.hole.approach_height:
+            corners.append(np.concatenate((np.zeros(2), clear[Z:])))
+    return corners
 
 
 class Move(FreeStep):
-    def __init__(self, job: Any, target: Array, threshold: float, pressed: float = 0.0) -> None:
+    """Goes to a pose and comes to rest."""
+
+    phase = Phase.MOVE
+    keeps_to_corridor = False
+
+    def __init__(self, job: Job, tip_in_base: Pose) -> None:
         super().__init__(job)
-        self._arguments = target, threshold, pressed
+        self._tip_in_base = tip_in_base
 
     def moves(self) -> Moves[None]:
-        yield from self.move_freely(*self._arguments)
+        for corner in way_to(self.job, self.state.setpoint, self._tip_in_base):
+            yield from self.move_freely(corner)
+        yield from self.arrive()
 
 
-class Brake(Step):
+class Depart(FreeStep):
+    """Gets clear of whatever stands around the start."""
+
+    phase = Phase.APPROACH
+
     def moves(self) -> Moves[None]:
-        yield from self.hold(0)
-
-
-class Settle(Step):
-    def moves(self) -> Moves[None]:
-        yield from self.settle()
-
-
-def lifted(control: Any, setpoint: Array) -> Array:
-    raised = np.array(setpoint)
-    raised[2] = max(raised[2], control.zones.approach_height + HEADROOM)
-    return raised
+        for corner in way_out(self.job, self.state.setpoint):
+            yield from self.move_freely(corner)

@@ -4,6 +4,9 @@ import math
 
 from peg_sdk.geometry.rotation import Array, norm
 
+BRAKING_SHARE = 0.85
+"""Planned braking leaves this much in hand, so that the guard seldom has to step in."""
+
 
 def speed_to_stop_within(
     distance: float, deceleration: float, reaction_s: float, final_speed: float = 0.0

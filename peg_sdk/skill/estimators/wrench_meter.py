@@ -13,10 +13,11 @@ PLAUSIBLE_LOAD = 2000.0
 
 
 class WrenchMeter:
-    """Removes the sensor's bias and the tool's weight, and moves what is left to the tip.
+    """Takes the tool's weight and inertia off a reading, and moves what is left to the tip.
 
-    Attributes:
-        bias: Force, then torque, in the tip frame and about the tip, shape (6,).
+    With S the map from the sensor's frame to the tip's, m the mass, c its centre, g gravity and a
+    the centre's acceleration, the load is S reading - m (g - a, c x (g - a)). A sensor that takes
+    off the weight itself leaves only a.
     """
 
     def __init__(self, tool: Tool, mounts: Mounts) -> None:
@@ -27,27 +28,31 @@ class WrenchMeter:
         self._sensor_to_tip = mounts.force_sensor.sign * np.column_stack(
             [np.concatenate(Wrench(unit[:3], unit[3:]).moved(sensor_in_tip)) for unit in np.eye(6)]
         )
-        self._gravity_to_load = tool.mass * np.column_stack(
+        self._per_acceleration = tool.mass * np.column_stack(
             [np.concatenate((unit, cross(center_of_mass, unit))) for unit in np.eye(3)]
         )
         self._gravity_in_base = mounts.gravity_in_base
-        self.bias = np.zeros(6)
+        self._is_compensated = mounts.force_sensor.compensated
 
     def weight(self, tip_rotation_in_base: Array) -> Array:
         """Return the tool's weight as a load in the tip frame, shape (6,)."""
-        load: Array = self._gravity_to_load.dot(self._gravity_in_base.dot(tip_rotation_in_base))
+        load: Array = self._per_acceleration.dot(self._gravity_in_base.dot(tip_rotation_in_base))
         return load
 
-    def contact(self, raw: Wrench, tip_rotation_in_base: Array) -> Array:
-        """Return what the surroundings do to the peg, in the tip frame, shape (6,).
+    def load(self, reading: Array, tip_rotation_in_base: Array, acceleration: Array) -> Array:
+        """Return what the surroundings do to the peg, plus the bias, in the tip frame.
+
+        Args:
+            reading: The raw force, then torque, shape (6,).
+            tip_rotation_in_base: Shape (3, 3).
+            acceleration: Of the tool's centre of mass, in the tip frame's axes.
 
         Raises:
             DeviceError: The reading is not finite or is absurdly large.
         """
-        reading = np.concatenate(raw)
         if not norm(reading) < PLAUSIBLE_LOAD:
             raise DeviceError(
                 "force_sensor", f"it gave an impossible reading, {reading.round(2).tolist()}"
             )
-        load: Array = self._sensor_to_tip.dot(reading) - self.weight(tip_rotation_in_base)
-        return load - self.bias
+        load: Array = self._sensor_to_tip.dot(reading) + self._per_acceleration.dot(acceleration)
+        return load if self._is_compensated else load - self.weight(tip_rotation_in_base)

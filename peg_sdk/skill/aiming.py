@@ -1,0 +1,119 @@
+"""Where to touch the rim, and whether to try the hole without a search."""
+
+import math
+
+import numpy as np
+
+from peg_sdk.coordinates import LATERAL, YAW
+from peg_sdk.geometry.braking import BRAKING_SHARE
+from peg_sdk.geometry.rotation import Array, clip_norm, norm, rotation_from_rpy
+from peg_sdk.interfaces.search import SearchBrief
+from peg_sdk.skill.estimators.hole import CERTAIN, HoleEstimate
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.state import State
+from peg_sdk.skill.zones import SIDE_STEP, SLACK
+
+CHAMFER_ERROR = 0.0004
+"""In m: how much wider than stated the two chamfers together may be."""
+
+LEAST_OVERLAP = 0.001
+"""In m: the peg overlaps the rim by this much, which also clears a small unstated chamfer."""
+
+CROSS_TALK = 0.01
+"""The share of a push along the axis that a sensor may read as a force across it."""
+
+SEARCH_PRESS = 0.7
+"""The share of the pressing force with which a search presses, as walls add to it."""
+
+SEARCH_PACE = 1.3
+"""Sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
+
+_LEEWAY = 0.009
+"""In rad: how far past one and a half times its stated bound the peg may tilt or turn."""
+
+
+def most_turn(bound: float) -> float:
+    """Return how far to follow a torque, given the stated bound on an angle."""
+    return 1.5 * bound + _LEEWAY
+
+
+def chamfers(job: Job) -> float:
+    """Return how far the two stated chamfers reach, together."""
+    return job.task.part.chamfer + job.task.part.hole_chamfer
+
+
+def misfit(job: Job, hole: HoleEstimate) -> float:
+    """Return the most by which any point of the peg may be off sideways."""
+    return math.hypot(hole.lateral, hole.yaw * job.task.part.outline.radius)
+
+
+def is_aimed(job: Job, hole: HoleEstimate) -> bool:
+    """Whether the peg is likelier than not to go in, or slide in, with no search."""
+    typical = misfit(job, hole) * (1.2 / CERTAIN if hole.is_seen else math.sqrt(0.5))
+    return job.search is None or typical < job.task.part.clearance / 2 + 0.8 * chamfers(job)
+
+
+def is_depth_stated(job: Job) -> bool:
+    """Whether the cell states the rim's height so well that it need not be touched."""
+    datum = job.findings.datum
+    return not datum.is_touched and datum.error <= job.skill.depth_tolerance
+
+
+def lever_error(job: Job, state: State) -> float:
+    """Return how far cross-talk may shift the centre of pressure, in m."""
+    sensor = job.mounts.force_sensor.position
+    return 1.5 * CROSS_TALK * math.dist(job.task.tool.tip, sensor)
+
+
+def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
+    """Return what a search for this hole is told."""
+    thresholds = state.thresholds
+    force = max(SEARCH_PRESS * thresholds.press, min(2 * thresholds.contact, thresholds.press))
+    return SearchBrief(
+        part=job.task.part,
+        aim=hole.pose,
+        lateral=hole.lateral,
+        yaw=hole.yaw,
+        most_yaw=most_turn(job.task.hole.uncertainty.yaw + job.task.tool.grip_angle),
+        tilt=job.zones.tilt,
+        attempt=max(job.findings.attempts, 1),
+        force=force,
+        speed=min(SEARCH_PACE * job.touch_speed, job.limits.contact_speed),
+        turn_braking=BRAKING_SHARE * job.limits.turn_acceleration,
+        lever_error=math.hypot(lever_error(job, state), thresholds.noise.tilt_torque / force / 2),
+        twist_noise=thresholds.noise.yaw_torque,
+        period_s=job.timing.period_s,
+        lag_s=job.timing.lag_s,
+    )
+
+
+def across(job: Job, pose: Array) -> Array:
+    """Return the outward normal (x, y) of the peg's longest side, with the peg at a pose."""
+    turn = rotation_from_rpy(0, 0, pose[YAW])[LATERAL, LATERAL]
+    normal: Array = turn @ job.task.part.outline.flat_normal
+    return normal
+
+
+def overlap(job: Job, *, is_wide: bool = False) -> float:
+    """Return how far from the hole's axis the peg rests on the flat rim."""
+    beyond = 0.75 * SIDE_STEP if is_wide else CHAMFER_ERROR
+    return job.task.part.clearance / 2 + max(chamfers(job) + beyond, LEAST_OVERLAP)
+
+
+def touching_offset(job: Job, state: State, hole: HoleEstimate) -> Array:
+    """Return where to touch the rim, as (x, y) from the aim. A search can start from there."""
+    if is_depth_stated(job):
+        return np.zeros(2)
+    wanted = job.search.setback(brief(job, state, hole)) if job.search else np.zeros(2)
+    direction = wanted / norm(wanted) if wanted.any() else across(job, hole.pose)
+    # Wherever the hole may be, if that is near; a peg that falls in instead steps aside.
+    least = overlap(job) + (hole.lateral if hole.lateral < overlap(job) else 0.0)
+    least = max(least, min(hole.lateral, 2 * overlap(job)))
+    return direction * max(least, 0.0 if is_aimed(job, hole) else norm(wanted))
+
+
+def within_reach(job: Job, pose: Array) -> Array:
+    """Return a pose, moved toward the axis as far as the guard demands at the rim."""
+    reachable = pose.copy()
+    reachable[LATERAL] = clip_norm(pose[LATERAL], job.zones.reach - SLACK)
+    return reachable

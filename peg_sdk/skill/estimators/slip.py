@@ -1,0 +1,42 @@
+"""How much of the peg's travel may have been a slide in the grip."""
+
+import numpy as np
+
+_LEVEL_STEP = 1.15
+"""The ratio between the forces that are tried."""
+
+
+class SlipLog:
+    """The push along the axis and the tip's height, in each period since the rim was touched.
+
+    From the wrist, a peg that slides back into the fingers feels just like one that slides down
+    its hole. But a grip that holds a force without yielding has not slid under a smaller one. So
+    only the advance under a greater push than was held is in doubt.
+    """
+
+    def __init__(self) -> None:
+        self._pushes: list[float] = []
+        self._heights: list[float] = []
+
+    def add(self, push: float, height: float) -> None:
+        """Take in a period."""
+        self._pushes.append(push)
+        self._heights.append(height)
+
+    def is_above(self, push: float) -> bool:
+        """Return whether the push was greater in the last period."""
+        return self._pushes[-1] > push
+
+    def advance_above(self, push: float) -> float:
+        """Return the advance during each spell of a greater push, summed. None counts backwards."""
+        is_above = np.concatenate(([False], np.array(self._pushes) > push, [False]))
+        edges, heights = np.diff(is_above.astype(int)), np.array(self._heights)
+        before = np.maximum(np.flatnonzero(edges > 0) - 1, 0)
+        last = np.flatnonzero(edges < 0) - 1
+        return float(np.maximum(heights[before] - heights[last], 0).sum())
+
+    def push_to_hold(self, held: float, allowed: float) -> float:
+        """Return the least push, from `held` up, above which the advance was within `allowed`."""
+        while self.advance_above(held) > max(allowed, 0.0):
+            held *= _LEVEL_STEP
+        return held

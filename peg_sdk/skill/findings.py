@@ -1,0 +1,98 @@
+"""What the steps of one insertion have found out."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple, Self
+
+from attrs import Factory, define
+
+from peg_sdk.geometry.rotation import Array
+from peg_sdk.settings.skill import SkillSettings
+from peg_sdk.settings.task import Task
+from peg_sdk.skill.estimators.depth import Datum
+from peg_sdk.skill.estimators.hole import HoleEstimate
+from peg_sdk.skill.estimators.slip import SlipLog
+
+
+class Cause(Enum):
+    """The likeliest reason why a peg is not seated."""
+
+    NOTHING_TOUCHED = auto()
+    NO_OPENING = auto()
+    TOO_SMALL = auto()
+    YAW = auto()
+    TILT = auto()
+    OBSTRUCTION = auto()
+    SLIP = auto()
+    UNPROVED = auto()
+    NO_WALLS = auto()
+    TOO_DEEP = auto()
+
+
+class Firm(NamedTuple):
+    """A contact that held.
+
+    Attributes:
+        pose: The mean of the reported pose meanwhile, as `wrench` is of the wrench.
+        held: The least push meanwhile, in N.
+        point: The centre of pressure, as (x, y) from the tip.
+        point_error: The bound on its error, in m.
+    """
+
+    pose: Array
+    wrench: Array
+    held: float
+    point: Array
+    point_error: float
+
+
+@define(kw_only=True)
+class Findings:
+    """Written by the step that finds each thing out, and read by those that follow.
+
+    Attributes:
+        aim: Where the peg is thought to go in.
+        datum: From which depth is measured.
+        slip: Since the datum was taken.
+        held: The greatest push, in N, that the grip has been seen to hold.
+        entry: The set-point at which the peg last went in, once it has.
+        inside: The set-point at which it was last in the hole.
+        stop: The last contact that held it up.
+        servo_error: How far above its set-point the arm says it is, at rest over the hole.
+        attempts: How many times the peg has been brought to the hole.
+        is_searching: Whether this attempt's search has begun.
+        catches: The yaw, as a share of the most allowed, each time that the search caught the peg.
+        has_walls: Whether the peg has felt a wall on each side in this attempt.
+        reliefs: How many jams in a row have been eased with no gain in depth.
+        jam_depth: Of the deepest jam in this attempt.
+        last_depth: Where the peg stopped in the attempt before.
+        depth: Where the peg last came to a stop.
+        cause: Why it is not seated, as far as the evidence goes.
+    """
+
+    aim: HoleEstimate
+    datum: Datum
+    slip: SlipLog = Factory(SlipLog)
+    held: float = 0.0
+    entry: Array | None = None
+    inside: Array | None = None
+    stop: Firm | None = None
+    servo_error: float = 0.0
+    attempts: int = 0
+    is_searching: bool = False
+    catches: list[float] = Factory(list)
+    has_walls: bool = False
+    reliefs: int = 0
+    jam_depth: float = -math.inf
+    last_depth: float = -math.inf
+    depth: float = 0.0
+    cause: Cause = Cause.NO_OPENING
+
+    @classmethod
+    def before(cls, task: Task, skill: SkillSettings) -> Self:
+        """Start from what the cell states."""
+        return cls(aim=HoleEstimate.stated(task), datum=Datum.stated(task, skill.reference_force))
+
+    def take_datum(self, datum: Datum, held: float) -> None:
+        """Measure depth from a new touch of the rim, which no earlier slip affects."""
+        self.datum, self.slip, self.held = datum, SlipLog(), held

@@ -1,0 +1,65 @@
+"""What the steps of one call share."""
+
+from functools import cached_property
+
+from attrs import Factory, define
+
+from peg_sdk.interfaces.arm import ArmTiming
+from peg_sdk.interfaces.compliance import ComplianceController
+from peg_sdk.interfaces.policy import Policy
+from peg_sdk.interfaces.search import Search
+from peg_sdk.settings.limits import Limits
+from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.safety import Safety
+from peg_sdk.settings.skill import SkillSettings
+from peg_sdk.settings.task import Task
+from peg_sdk.skill.findings import Findings
+from peg_sdk.skill.memory import Memory
+from peg_sdk.skill.zones import Zones
+
+
+@define(kw_only=True, slots=False)
+class Job:
+    """The task and its means. It holds no device, so a step can move the arm only by answering.
+
+    Attributes:
+        previous: The task of the last insertion, if there was one.
+        memory: What earlier calls on this cell have shown.
+        findings: What this one has.
+    """
+
+    task: Task
+    mounts: Mounts
+    safety: Safety
+    timing: ArmTiming
+    skill: SkillSettings = SkillSettings()
+    policy: Policy | None = None
+    compliance: ComplianceController | None = None
+    search: Search | None = None
+    has_locator: bool = False
+    previous: Task | None = None
+    memory: Memory = Factory(Memory)
+    findings: Findings = Factory(lambda job: Findings.before(job.task, job.skill), takes_self=True)
+
+    @cached_property
+    def zones(self) -> Zones:
+        """Where contact is possible."""
+        return Zones(self.task)
+
+    @cached_property
+    def limits(self) -> Limits:
+        """Of speed and acceleration."""
+        return Limits.of(self.task.tool, self.safety, self.timing.lag_s)
+
+    @cached_property
+    def touch_speed(self) -> float:
+        """The speed of an expected touch, which passes the threshold by the stated overshoot."""
+        skill, limits = self.skill, self.limits
+        for_lag = skill.touch_overshoot / (self.task.tool.stiffness[1] * self.timing.lag_s)
+        for_impact = (skill.contact_threshold + skill.touch_overshoot) / limits.impact_impedance
+        return min(max(min(for_lag, for_impact), skill.min_touch_speed), limits.contact_speed)
+
+    @cached_property
+    def hardest_press(self) -> float:
+        """The most to push or pull with on purpose, in N."""
+        return min(self.safety.max_force / 2, self.task.tool.grip_force or float("inf"))

@@ -1,0 +1,83 @@
+"""How deep is deep enough: the bands by which a stop is read, and what `seated` must show."""
+
+import math
+
+from peg_sdk.coordinates import LATERAL, TILT
+from peg_sdk.geometry.rotation import Array, norm
+from peg_sdk.skill import aiming
+from peg_sdk.skill.estimators.depth import REPEATABILITY
+from peg_sdk.skill.findings import Cause
+from peg_sdk.skill.job import Job
+
+OVERRUN = 0.0003
+"""In m: the peg goes this far past the deepest bottom allowed before none is said to be there."""
+
+HOLDING_SHARE = 0.9
+"""A grip that holds a push is taken not to have slid under this share of it."""
+
+WITH_SLIP = 1.75
+"""What the peg is short, and what it may have slid, stay under this many windows together."""
+
+UNSTATED_CHAMFERS = 0.002
+"""In m: chamfers that the cell does not state may reach this far."""
+
+
+def window(job: Job) -> float:
+    """Return how far the measured depth may be from the stated one."""
+    return job.skill.depth_tolerance + REPEATABILITY
+
+
+def most_lean(job: Job, setpoint: Array) -> float:
+    """Return the most by which a peg at the bottom may lean: as stated, or as the walls allow."""
+    part = job.task.part
+    engaged = max(part.target_depth - aiming.chamfers(job), 0.001)
+    return min(job.zones.tilt + norm(setpoint[TILT]), math.sqrt(2) * part.clearance / engaged)
+
+
+def rim_depth(job: Job) -> float:
+    """Return the depth down to which a stop is on the flat rim, however the peg leans."""
+    datum = job.findings.datum
+    return datum.error + min(datum.center_error, aiming.chamfers(job) / 2) + REPEATABILITY
+
+
+def opening_depth(job: Job) -> float:
+    """Return the depth from which the peg is surely past the rim and the chamfers."""
+    datum, part = job.findings.datum, job.task.part
+    reach = max(aiming.chamfers(job) + aiming.CHAMFER_ERROR, UNSTATED_CHAMFERS)
+    return min(reach + datum.error + datum.center_error, part.target_depth / 2)
+
+
+def bottom_band(job: Job) -> float:
+    """Return how far short of the stated depth a leaning peg may first touch the bottom."""
+    lean = 2 * job.task.part.outline.radius * most_lean(job, job.findings.aim.pose)
+    return window(job) + lean + (0.0 if job.findings.datum.is_touched else window(job))
+
+
+def along_axis(job: Job, depth: float) -> float:
+    """Return a depth along the believed axis as one along the path that the peg has taken."""
+    findings = job.findings
+    if findings.entry is None or findings.inside is None:
+        return depth
+    return math.copysign(
+        math.hypot(depth, norm((findings.inside - findings.entry)[LATERAL])), depth
+    )
+
+
+def push_to_hold(job: Job, held: float, short: float) -> float:
+    """Return the push that the grip must be seen to hold, for a peg `short` of its depth."""
+    held = max(held, job.skill.contact_threshold)
+    return job.findings.slip.push_to_hold(held, WITH_SLIP * window(job) - max(short, 0.0))
+
+
+def why_too_deep(job: Job, depth: float) -> Cause:
+    """Tell a hole that is too deep from a peg that has slid: that takes a push all the way."""
+    findings, excess = job.findings, depth - job.task.part.depth
+    pushed = findings.slip.advance_above(max(findings.held, job.skill.contact_threshold) / 2)
+    is_pushed_now = findings.slip.is_above(job.skill.contact_threshold)
+    return Cause.SLIP if is_pushed_now and pushed > excess else Cause.TOO_DEEP
+
+
+def depth_error(job: Job) -> float:
+    """Return the bound on the error of the reported depth."""
+    datum = job.findings.datum
+    return datum.error + (0.0 if job.task.part.has_bottom else datum.center_error / 2)

@@ -1,1 +1,0 @@
-"""Finding the hole from its rim."""

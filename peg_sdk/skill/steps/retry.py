@@ -1,0 +1,60 @@
+"""Giving up, or coming out for another attempt."""
+
+import math
+
+from peg_sdk.coordinates import TILT
+from peg_sdk.interfaces.events import Phase
+from peg_sdk.skill.diagnosis import failure
+from peg_sdk.skill.estimators.hole import HoleEstimate
+from peg_sdk.skill.findings import Cause
+from peg_sdk.skill.step import Moves
+from peg_sdk.skill.steps.contact import GAVE_WAY
+from peg_sdk.skill.steps.lifting import WELL_CLEAR, LiftingStep
+from peg_sdk.skill.steps.tare import tare
+
+WIDENING = 3.0
+"""A seen hole that was not found is next sought in a region this many times as wide."""
+
+_FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP)
+_AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW)
+
+
+class Retry(LiftingStep):
+    """Ends the run if another attempt could not help. Otherwise lifts clear and tares again."""
+
+    phase = Phase.RETRACT
+
+    def moves(self) -> Moves[None]:
+        job, findings = self.job, self.job.findings
+        if findings.attempts > job.skill.retries or not self._could_help():
+            raise failure(job, self.state)
+        radius = job.task.part.outline.radius
+        lean = radius * math.hypot(*self.state.setpoint[TILT].tolist())
+        yield from self.lift(self.clear_height(WELL_CLEAR) + lean)
+        yield from self.settle()
+        if math.hypot(*self.state.wrench[:3].tolist()) < self.state.thresholds.contact:
+            yield from tare(self)
+        if findings.cause in _AT_OPENING:
+            findings.entry, findings.aim = None, self._wider(findings.aim)
+        findings.attempts += 1
+        findings.is_searching = False
+        findings.last_depth = findings.depth if findings.datum.is_touched else -math.inf
+        findings.jam_depth = -math.inf
+
+    def _could_help(self) -> bool:
+        findings = self.job.findings
+        if findings.cause in _AT_OPENING:
+            return self.job.search is not None
+        # A depth that comes out the same from another touch of the rim is no mistake.
+        is_confirmed = abs(findings.depth - findings.last_depth) < GAVE_WAY
+        return findings.cause == Cause.UNPROVED or not (findings.cause in _FINAL or is_confirmed)
+
+    def _wider(self, aim: HoleEstimate) -> HoleEstimate:
+        stated = HoleEstimate.stated(self.job.task, "the peg did not go in where the hole was seen")
+        lateral = max(WIDENING * aim.lateral, 0.001)
+        is_last = self.job.findings.attempts >= min(self.job.skill.retries, 2)
+        if not aim.is_seen:
+            return aim
+        if is_last or lateral > stated.lateral:
+            return stated.given_rim(float(aim.pose[2]), aim.height)
+        return aim._replace(lateral=lateral)

@@ -1,0 +1,117 @@
+"""Touching the flat rim beside the hole, so that depth is measured and not assumed."""
+
+import math
+
+from peg_sdk.coordinates import LATERAL, TILT, Z, rise_of
+from peg_sdk.geometry.rotation import norm
+from peg_sdk.interfaces.events import Phase
+from peg_sdk.skill import aiming
+from peg_sdk.skill.estimators.depth import REPEATABILITY, Datum
+from peg_sdk.skill.estimators.hole import HoleEstimate
+from peg_sdk.skill.findings import Cause
+from peg_sdk.skill.step import Ending, Moves
+from peg_sdk.skill.steps.gauging import GaugingStep, Touch
+from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR
+
+SLOPE = 0.28
+"""A side force of this share of the push tells of a chamfer: (1 - u) / (1 + u) at friction u."""
+
+
+class TouchRim(GaugingStep):
+    """Comes down beside the aim, and takes the datum there.
+
+    A touch can only be too low, as on a chamfer, and that makes the peg seem less deep than it is.
+    So a poor touch can cost another attempt, but never passes a peg that has stopped short.
+    """
+
+    phase = Phase.DESCEND
+    _followed: HoleEstimate | None = None
+
+    def moves(self) -> Moves[Ending]:
+        job, findings = self.job, self.job.findings
+        self.looks = findings.attempts == 1
+        self._follow(self.state.hole if self.looks and self.state.hole.is_seen else findings.aim)
+        if self.looks and aiming.is_depth_stated(job):
+            return self._ending()
+        if not self.looks:
+            yield from self.hop(self.place, self.state.setpoint[Z])
+        touch = yield from self.touch(-job.zones.slow_height)
+        self.looks = False
+        if touch is None or self._is_on_slope(touch):
+            touch = yield from self._touch_further_out(touch)
+        if touch is None:
+            findings.cause = Cause.NOTHING_TOUCHED
+            return Ending.FAILED
+        self._take_datum(touch)
+        return self._ending()
+
+    def on_the_way(self) -> None:
+        hole = self.state.hole
+        # So near, the peg hides the opening.
+        self.looks &= self.state.setpoint[Z] > self.highest
+        is_news = hole is not self._followed and (hole.is_seen or self.job.findings.aim.is_seen)
+        if self.job.findings.attempts == 1 and is_news and not self._has_stepped_aside:
+            self._follow(hole)
+
+    _has_stepped_aside = False
+
+    def _follow(self, hole: HoleEstimate) -> None:
+        job, findings = self.job, self.job.findings
+        self._followed, findings.aim = self.state.hole, hole
+        self.place = hole.pose.copy()
+        self._offset = aiming.touching_offset(job, self.state, hole)
+        if findings.entry is not None:
+            self.place = findings.entry.copy()
+            side = aiming.across(job, self.place) * (1 if findings.attempts % 2 else -1)
+            self._offset = side * aiming.overlap(job, is_wide=True)
+        self.place[LATERAL] += self._offset
+        self.place = aiming.within_reach(job, self.place)
+        lean = job.zones.contact_height - job.zones.height
+        self.highest = hole.pose[Z] + hole.height + lean / 2
+
+    def _is_on_slope(self, touch: Touch) -> bool:
+        job, wrench = self.job, touch.firm.wrench
+        is_surely_flat = norm(self._offset) >= aiming.overlap(job) + job.findings.aim.lateral
+        may_matter = not (job.task.part.has_bottom and is_surely_flat)
+        return bool(may_matter and norm(wrench[LATERAL]) > SLOPE * wrench[Z])
+
+    def _touch_further_out(self, sloping: Touch | None) -> Moves[Touch | None]:
+        """The peg is in the opening or on its chamfer, unless there is nothing here at all."""
+        job, findings = self.job, self.job.findings
+        self._has_stepped_aside = True
+        self.place = self.state.setpoint.copy()
+        if sloping is None:
+            findings.entry, side = self.place.copy(), aiming.across(job, self.place)
+            self.highest, height = job.zones.contact_height, job.zones.slow_height
+        else:
+            side = -sloping.firm.wrench[LATERAL] / norm(sloping.firm.wrench[LATERAL])
+            height = self.highest = sloping.unloaded[Z] + WELL_CLEAR
+        self._offset = side * aiming.overlap(job, is_wide=True)
+        self.place[LATERAL] += self._offset
+        self.place = aiming.within_reach(job, self.place)
+        yield from self.hop(self.place, height + JUST_CLEAR)
+        return (yield from self.touch(-job.zones.slow_height)) or sloping
+
+    def _take_datum(self, touch: Touch) -> None:
+        job, findings, pose = self.job, self.job.findings, touch.unloaded
+        point, radius = touch.firm.point, job.task.part.outline.radius
+        lean = job.zones.tilt + norm(pose[TILT])
+        beside = norm(self._offset) + (findings.aim.lateral if findings.entry is None else 0.0)
+        datum = Datum(
+            height=float(pose[Z]) + rise_of(pose[TILT], point),
+            point=point,
+            compliance=touch.compliance,
+            # The rim slopes between here and the hole.
+            error=math.hypot(REPEATABILITY, beside * job.task.hole.uncertainty.tilt),
+            center_error=min(norm(point) + touch.firm.point_error, radius) * lean,
+        )
+        findings.take_datum(datum, touch.firm.held)
+        half = datum.center_error / 2
+        findings.aim = findings.aim.given_rim(float(pose[Z]) - half, half + REPEATABILITY)
+
+    def _ending(self) -> Ending:
+        findings = self.job.findings
+        is_first = findings.attempts == 1 or self.job.search is None
+        if findings.entry is not None or (is_first and aiming.is_aimed(self.job, findings.aim)):
+            return Ending.AIMED
+        return Ending.UNSURE

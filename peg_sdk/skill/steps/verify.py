@@ -1,0 +1,105 @@
+"""Proving that the peg is seated."""
+
+import numpy as np
+
+from peg_sdk.coordinates import Z
+from peg_sdk.geometry.rotation import Array, norm
+from peg_sdk.interfaces.events import Phase
+from peg_sdk.skill import proof
+from peg_sdk.skill.findings import Cause, Firm
+from peg_sdk.skill.step import ARRIVED, Ending, Moves
+from peg_sdk.skill.steps.contact import FIRM_SHARE, ContactStep
+
+LEVELLINGS = 4
+"""A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
+
+STOP_DEPTH_ERROR = 0.00008
+"""In m: a stop depth that is reported further off than this is corrected, a few times at most."""
+
+
+class Verify(ContactStep):
+    """Measures the depth, lays the peg flat on the bottom, and shows that the grip has held."""
+
+    phase = Phase.VERIFY
+
+    def moves(self) -> Moves[Ending]:
+        if self.job.task.part.has_bottom:
+            return (yield from self._on_bottom())
+        return (yield from self._at_stop_depth())
+
+    def _on_bottom(self) -> Moves[Ending]:
+        job, findings, push = self.job, self.job.findings, self.state.thresholds.press
+        lean, support = proof.most_lean(job, self.state.setpoint), None
+        for turns in range(LEVELLINGS + 1):
+            if (firm := (yield from self.press(push))) is None:
+                return Ending.GAVE_WAY
+            findings.stop = last = firm
+            findings.depth = proof.along_axis(job, findings.datum.depth(firm.pose, firm.wrench))
+            short = job.task.part.depth - findings.depth
+            support = firm.point if support is None else _nearest_middle(support, firm.point)
+            # Resting on a point off its middle, the peg's middle may be this far from the bottom.
+            gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
+            if max(short, 0.0) + gap <= proof.window(job) or not gap or turns == LEVELLINGS:
+                break
+            if not job.compliance:
+                break
+            is_flat = yield from self.turn_with(firm._replace(point=support), lean, push, ())
+            if not is_flat:
+                support = None
+            elif job.task.part.outline.is_round:
+                lean /= 4
+        if short < -proof.window(job):
+            findings.cause = proof.why_too_deep(job, findings.depth)
+            return Ending.FAILED
+        if short > proof.window(job):
+            return Ending.JAMMED
+        return (yield from self._prove_grip(last, short))
+
+    def _prove_grip(self, firm: Firm, short: float) -> Moves[Ending]:
+        job, findings, seated = self.job, self.job.findings, self.state.setpoint
+        held = proof.HOLDING_SHARE * max(findings.held, firm.held)
+        needed = proof.push_to_hold(job, held, short)
+        if needed == held:
+            return Ending.SEATED
+        push = needed / proof.HOLDING_SHARE / FIRM_SHARE
+        if push > job.hardest_press:
+            findings.cause = Cause.UNPROVED
+            return Ending.FAILED
+        if (harder := (yield from self.press(push))) is None:
+            return Ending.GAVE_WAY
+        findings.held = max(findings.held, harder.held)
+        while not self.is_at(seated):
+            yield self.toward(seated)
+        yield from self.settle()
+        # Had the peg slid a little meanwhile, it would now stand off the bottom or press less.
+        return Ending.SEATED if self.is_resisted else Ending.GAVE_WAY
+
+    def _at_stop_depth(self) -> Moves[Ending]:
+        job, findings = self.job, self.job.findings
+        for _ in range(3):
+            yield from self.settle()
+            findings.depth = proof.along_axis(job, self.depth - findings.datum.center_error / 2)
+            short = job.task.part.target_depth - findings.depth
+            if abs(short) < STOP_DEPTH_ERROR:
+                break
+            height = self.state.setpoint[Z] - short
+            while abs(left := self.state.setpoint[Z] - height) > ARRIVED:
+                if self.state.wrench[Z] > self.state.thresholds.press and left > 0:
+                    findings.stop = yield from self.press(self.state.thresholds.press, self.across)
+                    return Ending.JAMMED
+                target = self.state.setpoint.copy()
+                target[Z] = height
+                yield self.toward(target, job.touch_speed)
+        held = proof.HOLDING_SHARE * findings.held
+        if abs(short) > proof.window(job) or proof.push_to_hold(job, held, short) > held:
+            findings.cause = Cause.UNPROVED
+            return Ending.FAILED
+        return Ending.SEATED
+
+
+def _nearest_middle(first: Array, second: Array) -> Array:
+    """Return the point between two that both touch which is nearest the middle of the face."""
+    step = second - first
+    share = np.clip(-first.dot(step) / max(step.dot(step), 1e-12), 0, 1)
+    nearest: Array = first + share * step
+    return nearest

@@ -1,0 +1,94 @@
+"""The compliance controller, fed and bounded for a fit with play."""
+
+import numpy as np
+
+from peg_sdk.coordinates import LATERAL, TILT, YAW, Z
+from peg_sdk.geometry.rotation import Array, clip_norm, norm
+from peg_sdk.geometry.wrench import Wrench
+from peg_sdk.interfaces.compliance import ContactModel
+from peg_sdk.skill.aiming import CROSS_TALK, lever_error, most_turn
+from peg_sdk.skill.job import Job
+from peg_sdk.skill.state import State
+
+TURN = slice(YAW, YAW + 1)
+
+DEAD_BAND = 3.5
+"""Standard deviations of noise that are not yielded to."""
+
+_LEAST_GAIN, _RECOVERY = 1 / 16, 1.01
+"""An axis's gain halves whenever its load reverses, down to this, and recovers by this a period."""
+
+
+def turn_speed(job: Job) -> float:
+    """Return how fast the peg may turn in contact, so that a sudden stop passes no limit."""
+    tool = job.task.tool
+    for_force = 0.7 * job.touch_speed / job.task.part.outline.radius
+    for_torque = 0.4 * job.safety.max_torque / (tool.rotational_stiffness * job.timing.lag_s)
+    return min(for_force, for_torque, job.limits.turn_speed)
+
+
+class Yielding:
+    """Turns the wrench into a twist, through the cell's controller if it has one.
+
+    A gain that is stable on the tool's full stiffness in rotation would take seconds to turn the
+    peg by a degree. But a peg in its hole has play, and within that nothing pushes back. So the
+    controller is told the stiffness that a typical torque t meets, t / (t / k + play). Where there
+    is no play after all, the axis would chatter; its gain then halves at each reversal.
+
+    Attributes:
+        is_loaded: Whether any load was yielded to in the last period.
+    """
+
+    def __init__(self, job: Job, state: State) -> None:
+        self._job, tool, part = job, job.task.tool, job.task.part
+        radius, stiffest = part.outline.radius, tool.stiffness[1]
+        torque, play = state.thresholds.press * radius / 2, part.clearance / 2 / radius
+        with_play = torque / (torque / tool.rotational_stiffness + play)
+        if job.compliance:
+            speed = job.limits.contact_speed
+            job.compliance.reset(ContactModel(job.timing, tool.stiffness, speed, with_play))
+        overrun = part.clearance / 2 + job.skill.touch_overshoot / 2 / stiffest
+        self._top_speeds = overrun / job.timing.lag_s, turn_speed(job), turn_speed(job)
+        stated_yaw = job.task.hole.uncertainty.yaw + tool.grip_angle
+        self._bounds = np.inf, most_turn(job.zones.tilt), most_turn(stated_yaw)
+        self._lever_error = lever_error(job, state)
+        self._gains, self._last = [1.0] * 3, np.zeros(6)
+        self._deviation: Array = np.zeros(6)
+        self.is_loaded = False
+
+    def twist(self, state: State, push: float, axes: tuple[slice, ...]) -> Array:
+        """Return the twist that presses with `push` newtons and yields on `axes`."""
+        job, wrench, noise = self._job, state.wrench, state.thresholds.noise
+        self.is_loaded, twist = False, np.zeros(6)
+        if job.compliance is None:
+            return twist
+        axial = abs(wrench[Z])
+        sideways = DEAD_BAND * noise.force + 3 * CROSS_TALK * axial + state.thresholds.contact / 8
+        dead_bands = (
+            sideways,
+            DEAD_BAND * noise.tilt_torque + self._lever_error * (axial + 1),
+            DEAD_BAND * noise.yaw_torque + self._lever_error * (axial + 1) / 2,
+        )
+        felt = np.zeros(6)
+        felt[Z] = wrench[Z]
+        for group, dead_band in zip((LATERAL, TILT, TURN), dead_bands, strict=True):
+            if group in axes and norm(wrench[group]) > dead_band:
+                felt[group] = wrench[group] - clip_norm(wrench[group], dead_band)
+        answer = job.compliance.step(Wrench(*felt.reshape(2, 3)), self._deviation, push)
+        twist[Z] = answer[Z]
+        for index, group in enumerate((LATERAL, TILT, TURN)):
+            if group in axes:
+                twist[group] = self._bounded(index, group, state, felt[group], answer[group])
+        self._deviation = self._deviation + twist * job.timing.period_s
+        return twist
+
+    def _bounded(self, index: int, group: slice, state: State, load: Array, wish: Array) -> Array:
+        gain = min(self._gains[index] * _RECOVERY, 1.0)
+        if load.any():
+            if load.dot(self._last[group]) < 0:
+                gain = max(gain / 2, _LEAST_GAIN)
+            self._last[group], self.is_loaded = load, True
+        self._gains[index], at = gain, state.setpoint[group]
+        if norm(at) > self._bounds[index] and at.dot(wish) > 0:
+            return 0 * wish
+        return gain * clip_norm(np.asarray(wish), self._top_speeds[index])
