@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
+from peg_mujoco.options import WorldOptions
 from peg_sdk import Array, Pose, Task
 
 SPARE_LENGTH = (0.005, 0.015)
 """How much more of the peg is bare than goes into the hole."""
 GRIPPED_LENGTH = 0.02
 """How much of the peg lies between the fingers."""
+TURN_STIFFNESS = (60.0, 150.0)
+"""Of the peg in the fingers, in N·m/rad."""
+GRIP_FORCE_N = 40.0
 
 _FINGER_THICKNESS = (0.005, 0.01)
 _FINGER_WIDTH = (0.012, 0.022)
@@ -35,11 +39,15 @@ class Gripper:
         fingers: On the peg's -x side, then on its +x side.
         body: From the fingers to the flange.
         bare_length: From the peg's end to the fingers' ends.
+        turn_stiffness: Of the peg in the fingers, about every axis, in N·m/rad.
+        force: The peg slides along its axis above this many newtons.
     """
 
     fingers: tuple[Box, Box]
     body: Box
     bare_length: float
+    turn_stiffness: float
+    force: float
 
     @property
     def boxes(self) -> tuple[Box, Box, Box]:
@@ -48,12 +56,14 @@ class Gripper:
 
 
 def draw_gripper(
-    task: Task, peg_offset: Array, bare_length: float | None, rng: np.random.Generator
+    task: Task, peg_offset: Array, options: WorldOptions, rng: np.random.Generator
 ) -> Gripper:
     """Close fingers of a drawn size on a peg that sits at `peg_offset` in the nominal tip frame."""
     spare = rng.uniform(*SPARE_LENGTH)
     thickness, width = rng.uniform(*_FINGER_THICKNESS), rng.uniform(*_FINGER_WIDTH)
-    bare_length = bare_length or task.part.target_depth + spare
+    stiffest = min(TURN_STIFFNESS[1], task.tool.rotational_stiffness)
+    turn_stiffness = rng.uniform(*TURN_STIFFNESS) * stiffest / TURN_STIFFNESS[1]
+    bare_length = options.bare_length or task.part.target_depth + spare
     tip_in_flange = task.tool.tip_in_flange
 
     def box(x: tuple[float, float], half_width: float, z: tuple[float, float]) -> Box:
@@ -73,4 +83,6 @@ def draw_gripper(
         ),
         body=box((-reach, reach), _BODY_HALF_WIDTHS[1], (roots, flange)),
         bare_length=bare_length,
+        turn_stiffness=options.grip_stiffness or turn_stiffness,
+        force=options.grip_force or task.tool.grip_force or GRIP_FORCE_N,
     )

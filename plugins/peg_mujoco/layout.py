@@ -26,6 +26,8 @@ from peg_sdk import (
 
 MIN_FLOOR = 0.005
 """The least material under a hole's bottom."""
+_STIFFEST_TURN = 800.0
+"""Of a tool on springs, in N·m/rad, unless the cell states less. The softest is half of it."""
 
 
 def draw_scene(
@@ -71,7 +73,7 @@ def draw_scene(
     )
     gripper, peg_length = None, max(0.05, part.target_depth + 0.02)
     if options.gripper:
-        gripper = draw_gripper(task, peg_offset, options.bare_length, gripper_rng)
+        gripper = draw_gripper(task, peg_offset, options, gripper_rng)
         peg_length = gripper.bare_length + GRIPPED_LENGTH
     stiffness = tool_rng.uniform(*task.tool.stiffness)
     scene = Scene(
@@ -79,6 +81,7 @@ def draw_scene(
         mounts=mounts,
         hole_in_base=hole_in_base,
         opening=opening,
+        clearance=part.clearance if options.clearance is None else options.clearance,
         hole_chamfer=part.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
         hole_depth=float(-low[2]) if through else depth,
         obstruction=options.obstruction,
@@ -92,7 +95,10 @@ def draw_scene(
         gripper=gripper,
         camera_in_flange=_draw_camera(mounts.camera, camera_rng) if mounts.camera else None,
         stiffness=options.stiffness or stiffness,
-        turn_stiffness=tool_rng.uniform(400, 800),
+        turn_stiffness=tool_rng.uniform(0.5, 1)
+        * min(_STIFFEST_TURN, task.tool.rotational_stiffness),
+        joint_stiffness=options.joint_stiffness,
+        link_mass=options.link_mass,
         friction=options.friction or friction,
         look=options.look,
         look_seed=look_seed,

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 import mujoco
 import numpy as np
 
-from peg_mujoco.contact import IMPEDANCE, LOOKAHEAD, STEP_S, TIME_CONSTANT_S
-from peg_mujoco.convex import convex_prisms, thinned
+from peg_mujoco.contact.detection import LOOKAHEAD_M
+from peg_mujoco.contact.solver import SHEAR_RATIO, STEP_S
 from peg_mujoco.ec66 import LINK_RADII, LINKS
+from peg_mujoco.gripper import GRIPPED_LENGTH, Gripper
 from peg_mujoco.scene import Scene
-from peg_sdk import Array, Outline, Pose, norm
+from peg_sdk import Array, Pose, norm
 
 Dress: TypeAlias = Callable[[mujoco.MjSpec, Scene], None]
 
@@ -19,23 +20,33 @@ ARM_VISUAL_GROUP = 2
 COLLISION_GROUP = 3
 
 ARM = slice(0, 6)
-"""The arm's joints in `qpos`; the tool's three slides and three hinges follow."""
+"""The arm's joints in `qpos`. A tool on springs has six more, and a gripper's come last."""
+GRIP_JOINTS = 4
 
 # Places in `sensordata`.
 FLANGE_LOAD = slice(0, 6)
 """The force and torque that the force sensor puts on the tool."""
-PEG_CONTACTS = slice(6, 10)
-"""The number of contacts on the peg, then their net force."""
+TIP_FRAME = slice(6, 18)
+"""The true tip frame's axes and origin in the true hole frame."""
+TIP_TWIST = slice(18, 24)
+"""Its velocity and angular velocity there."""
 
-SERVO_GAIN = 1e8
-"""In N·m/rad: 50 N at full reach bends the arm itself by under a micron."""
+RIGID_JOINT = 1e8
+"""In N·m/rad: 50 N at full reach bends such an arm by under a micron."""
 DAMPING_RATIO = 0.3
+"""Of a tool on springs."""
+RELAXATION_S = 0.002
+"""Damping over stiffness of yielding joints and fingers. The tool then rings for a cycle or two."""
 CAMERA_HALF_SIZE = (0.062, 0.0145, 0.013)
 """A D455's housing, which lies behind the optical frame."""
 
+_GYRATION_M = 0.04
+_PEG_SHARE = 0.02
+"""Of the tool's mass, which moves with the peg when it turns or slides in the fingers."""
+_LEAST_MASS_KG = 1e-4
 _MOVING = {"contype": 1, "conaffinity": 0}
-_FIXED = {"contype": 0, "conaffinity": 1}
-_GEOM = mujoco.mjtGeom
+_FIXED = {"contype": 0, "conaffinity": 1, "margin": LOOKAHEAD_M}
+_GEOM, _JOINT, _SENSOR = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtSensor
 
 
 def build_model(
@@ -53,13 +64,14 @@ def build_model(
     """
     spec = mujoco.MjSpec()
     _set_physics(spec, scene)
-    tool = _add_tool(spec, _add_arm(spec), scene)
+    tool = _add_tool(_add_arm(spec, scene), scene)
+    holder = tool if scene.gripper is None else _add_gripper(tool, scene.gripper, scene)
     if released_at is None:
-        peg = tool.add_body(name="peg", **_placed(scene.peg_in_flange))
-        for solid in convex_prisms(_felt(scene.task.part.outline, scene), [], scene.peg_length):
-            _add_solid(spec, peg, solid, _MOVING).margin = LOOKAHEAD
+        peg = holder.add_body(name="peg", **_placed(scene.peg_in_flange))
     else:
-        spec.worldbody.add_body(name="peg", **_placed(released_at))
+        peg = spec.worldbody.add_body(name="peg", **_placed(released_at))
+    # The peg's contacts are not MuJoCo's to find, but they have to name a geom.
+    peg.add_geom(name="peg", size=(1e-4, 0, 0), **_collider({"contype": 0, "conaffinity": 0}))
     _add_block(spec, scene)
     spec.worldbody.add_geom(
         type=_GEOM.mjGEOM_PLANE,
@@ -80,28 +92,26 @@ def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
     # leave a hole, and a program that changes scenes would grow.
     spec.memory = 2**26
     option = spec.option
-    # Only this integrator is implicit in position, which such stiff servos and springs need.
-    option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     option.timestep = STEP_S
-    option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, SHEAR_RATIO
+    option.jacobian = mujoco.mjtJacobian.mjJAC_DENSE
     option.gravity = scene.mounts.gravity_in_base
-    option.ccd_tolerance = 1e-9
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
-    # The contact corrections count on the contact's spring being exactly as stated.
-    option.disableflags |= mujoco.mjtDisableBit.mjDSBL_REFSAFE
+    option.disableflags |= mujoco.mjtDisableBit.mjDSBL_EULERDAMP  # `_add_spring` sees to it.
     spec.default.geom.friction[0] = scene.friction
 
 
-def _add_arm(spec: mujoco.MjSpec) -> mujoco.MjsBody:
-    """Add the links and their servos; return the flange."""
+def _add_arm(spec: mujoco.MjSpec, scene: Scene) -> mujoco.MjsBody:
+    """Add the links, each on a spring from its motor; return the flange."""
     body, joint_in_parent = spec.worldbody, Pose()
     for number, (link, radius) in enumerate(zip(LINKS, LINK_RADII, strict=True), start=1):
-        name = f"joint{number}"
         body = body.add_body(name=f"link{number}", gravcomp=1, **_placed(joint_in_parent))
-        _set_inertia(body, 1.0, link.position / 2, 0.05)
-        body.add_joint(name=name, axis=(0, 0, 1))
-        servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        servo.set_to_position(kp=SERVO_GAIN)
+        _set_inertia(body, max(scene.link_mass, _LEAST_MASS_KG), link.position / 2)
+        if scene.joint_stiffness is None:
+            _add_spring(body, RIGID_JOINT, 0.0, axis=(0, 0, 1))
+        else:
+            stiffness = scene.joint_stiffness[number - 1]
+            _add_spring(body, stiffness, RELAXATION_S * stiffness, axis=(0, 0, 1))
         rod = {"size": (radius, 0, 0), "fromto": (0, 0, 0, *link.position)}
         last = number == len(LINKS)
         shape = _GEOM.mjGEOM_CYLINDER if last or number == 1 else _GEOM.mjGEOM_CAPSULE
@@ -114,34 +124,20 @@ def _add_arm(spec: mujoco.MjSpec) -> mujoco.MjsBody:
     return body.add_body(name="flange", **_placed(joint_in_parent))
 
 
-def _add_tool(spec: mujoco.MjSpec, flange: mujoco.MjsBody, scene: Scene) -> mujoco.MjsBody:
-    """Hang the tool on springs, so that the arm's joints do not show how the tip yields."""
+def _add_tool(flange: mujoco.MjsBody, scene: Scene) -> mujoco.MjsBody:
     stated = scene.task.tool
     tool = flange.add_body(name="tool", gravcomp=1)
-    gyration = 0.04
-    _set_inertia(tool, stated.mass, np.array(stated.center_of_mass), gyration)
-    lever = math.dist(stated.tip, stated.center_of_mass)
-    springs = (
-        (mujoco.mjtJoint.mjJNT_SLIDE, scene.stiffness, stated.mass),
-        (mujoco.mjtJoint.mjJNT_HINGE, scene.turn_stiffness, stated.mass * (gyration**2 + lever**2)),
-    )
-    for kind, stiffness, inertia in springs:
-        damping = 2 * DAMPING_RATIO * math.sqrt(stiffness * inertia)
-        for axis in np.eye(3):
-            tool.add_joint(
-                type=kind, axis=axis, pos=stated.tip, stiffness=stiffness, damping=damping
-            )
+    share = 1 - _PEG_SHARE if scene.gripper else 1
+    _set_inertia(tool, share * stated.mass, np.array(stated.center_of_mass))
+    if scene.joint_stiffness is None:
+        _add_tip_springs(tool, scene)
     tool.add_site(
         name="force_sensor",
         group=COLLISION_GROUP,
         **_placed(scene.mounts.force_sensor.pose_in_flange),
     )
     peg_back = scene.peg_in_flange.apply(np.array((0, 0, scene.peg_length)))
-    if scene.gripper is not None:
-        for box in scene.gripper.boxes:
-            placed = _placed(box.pose_in_flange)
-            tool.add_geom(type=_GEOM.mjGEOM_BOX, size=box.half_size, **placed, **_collider(_MOVING))
-    elif norm(peg_back) > 0.001:
+    if scene.gripper is None and norm(peg_back) > 0.001:
         holder = {"size": (scene.holder_radius, 0, 0), "fromto": (0, 0, 0, *peg_back)}
         tool.add_geom(type=_GEOM.mjGEOM_CYLINDER, **holder, **_collider(_MOVING))
     if scene.camera_in_flange is not None:
@@ -150,52 +146,69 @@ def _add_tool(spec: mujoco.MjSpec, flange: mujoco.MjsBody, scene: Scene) -> mujo
     return tool
 
 
+def _add_tip_springs(tool: mujoco.MjsBody, scene: Scene) -> None:
+    stated = scene.task.tool
+    lever = math.dist(stated.tip, stated.center_of_mass)
+    springs = (
+        (_JOINT.mjJNT_SLIDE, scene.stiffness, stated.mass),
+        (_JOINT.mjJNT_HINGE, scene.turn_stiffness, stated.mass * (_GYRATION_M**2 + lever**2)),
+    )
+    for kind, stiffness, inertia in springs:
+        damping = 2 * DAMPING_RATIO * math.sqrt(stiffness * inertia)
+        for axis in np.eye(3):
+            _add_spring(tool, stiffness, damping, type=kind, axis=axis, pos=stated.tip)
+
+
+def _add_gripper(tool: mujoco.MjsBody, gripper: Gripper, scene: Scene) -> mujoco.MjsBody:
+    """Add fingers and body; return what turns about the pads' centre and slides along the peg."""
+    for box in gripper.boxes:
+        placed = _placed(box.pose_in_flange)
+        tool.add_geom(type=_GEOM.mjGEOM_BOX, size=box.half_size, **placed, **_collider(_MOVING))
+    grip, stated, peg = tool.add_body(name="grip", gravcomp=1), scene.task.tool, scene.peg_in_flange
+    _set_inertia(grip, _PEG_SHARE * stated.mass, np.array(stated.center_of_mass))
+    pads = peg.apply(np.array((0, 0, gripper.bare_length + GRIPPED_LENGTH / 2)))
+    for axis in peg.rotation.T:
+        stiffness = gripper.turn_stiffness
+        _add_spring(grip, stiffness, RELAXATION_S * stiffness, axis=axis, pos=pads)
+    grip.add_joint(type=_JOINT.mjJNT_SLIDE, axis=peg.rotation[:, 2], frictionloss=gripper.force)
+    return grip
+
+
+def _add_spring(body: mujoco.MjsBody, stiffness: float, damping: float, **joint: Any) -> None:
+    """Add a joint whose spring k and damper d act as at the end of a step h, however stiff.
+
+    That is (M + h d + h² k) a = -k q - (d + h k) v: more inertia, and more damping.
+    """
+    damping += STEP_S * stiffness
+    body.add_joint(stiffness=stiffness, damping=damping, armature=STEP_S * damping, **joint)
+
+
 def _add_block(spec: mujoco.MjSpec, scene: Scene) -> None:
+    """To all but the peg, the block is a plain box."""
     block = spec.worldbody.add_body(name="block", **_placed(scene.hole_in_base))
     x0, y0, x1, y1 = scene.block_bounds
-    if scene.floor_depth > 0:
-        face = np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1)))
-        holes = [_felt(outline, scene) for outline in (scene.opening, scene.decoy) if outline]
-        for solid in convex_prisms(face, holes, -scene.block_height):
-            _add_solid(spec, block, solid, _FIXED)
-    if scene.floor_depth < scene.block_height:
-        low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, -scene.floor_depth)))
-        floor = {"pos": (low + high) / 2, "size": (high - low) / 2, "margin": LOOKAHEAD}
-        block.add_geom(type=_GEOM.mjGEOM_BOX, **floor, **_collider(_FIXED))
-
-
-def _felt(outline: Outline, scene: Scene) -> Array:
-    """Return the corners that collide, true to a hundredth of the clearance."""
-    return thinned(outline.points, scene.task.part.clearance / 100)
+    low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, 0)))
+    box = {"pos": (low + high) / 2, "size": (high - low) / 2}
+    block.add_geom(name="block", type=_GEOM.mjGEOM_BOX, **box, **_collider(_FIXED))
 
 
 def _add_sensors(spec: mujoco.MjSpec) -> None:
-    for kind in (mujoco.mjtSensor.mjSENS_FORCE, mujoco.mjtSensor.mjSENS_TORQUE):
+    for kind in (_SENSOR.mjSENS_FORCE, _SENSOR.mjSENS_TORQUE):
         spec.add_sensor(type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="force_sensor")
-    found_and_force, net_force, slots = 0b11, 3, 1
-    spec.add_sensor(
-        type=mujoco.mjtSensor.mjSENS_CONTACT,
-        objtype=mujoco.mjtObj.mjOBJ_BODY,
-        objname="peg",
-        intprm=(found_and_force, net_force, slots),
-    )
+    axes = (_SENSOR.mjSENS_FRAMEXAXIS, _SENSOR.mjSENS_FRAMEYAXIS, _SENSOR.mjSENS_FRAMEZAXIS)
+    twist = (_SENSOR.mjSENS_FRAMELINVEL, _SENSOR.mjSENS_FRAMEANGVEL)
+    body = mujoco.mjtObj.mjOBJ_XBODY
+    for kind in (*axes, _SENSOR.mjSENS_FRAMEPOS, *twist):
+        spec.add_sensor(type=kind, objtype=body, objname="peg", reftype=body, refname="block")
 
 
-def _add_solid(
-    spec: mujoco.MjSpec, body: mujoco.MjsBody, vertices: Array, side: dict[str, int]
-) -> mujoco.MjsGeom:
-    mesh = spec.add_mesh(name=f"solid{len(spec.meshes)}", uservert=vertices.ravel())
-    return body.add_geom(type=_GEOM.mjGEOM_MESH, meshname=mesh.name, **_collider(side))
+def _collider(side: dict[str, Any]) -> dict[str, Any]:
+    return {"group": COLLISION_GROUP, **side}
 
 
-def _collider(side: dict[str, int]) -> dict[str, Any]:
-    softness = {"solref": (TIME_CONSTANT_S, 1), "solimp": (IMPEDANCE, IMPEDANCE, 0.001, 0.5, 2)}
-    return {"group": COLLISION_GROUP, **softness, **side}
-
-
-def _set_inertia(body: mujoco.MjsBody, mass: float, center: Array, gyration: float) -> None:
+def _set_inertia(body: mujoco.MjsBody, mass: float, center: Array) -> None:
     body.explicitinertial = True
-    body.mass, body.ipos, body.inertia = mass, center, np.full(3, mass * gyration**2)
+    body.mass, body.ipos, body.inertia = mass, center, np.full(3, mass * _GYRATION_M**2)
 
 
 def _placed(pose: Pose) -> dict[str, Array]:

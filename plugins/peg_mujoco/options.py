@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from peg_sdk import ArmTiming, setting
+from peg_sdk import ArmTiming, SettingError, setting
 
 PERIOD_S = 0.008
 """The arm takes one set-point in each period."""
@@ -70,6 +70,18 @@ class WorldOptions:
         between=(1, 300),
         help="From the peg's end to the fingers. Drawn 5 to 15 mm longer than the insertion.",
     )
+    grip_stiffness: float | None = setting(
+        None,
+        unit="nm_rad",
+        between=(1, 1e6),
+        help="Of the peg's turning in the fingers. Drawn from 60 to 150, within what tool states.",
+    )
+    grip_force: float | None = setting(
+        None,
+        unit="n",
+        between=(1, 5000),
+        help="The peg slides in the fingers above this. As in tool, or else 40 N.",
+    )
     friction: float | None = setting(
         None, between=(0.01, 1.5), help="Between peg and block. Drawn from 0.2 to 0.5."
     )
@@ -79,8 +91,29 @@ class WorldOptions:
         between=(0.5, 2000),
         help="Of the tip, in every direction. Drawn within tool.stiffness_n_mm.",
     )
+    joint_stiffness: tuple[float, float, float, float, float, float] | None = setting(
+        None,
+        unit="nm_rad",
+        between=(100, 1e7),
+        help="The arm yields at its six joints, and not at the tip.",
+    )
+    link_mass: float = setting(
+        0.0, unit="kg", between=(0, 20), help="Of each link, which rides on yielding joints."
+    )
     delay: float = setting(
         0.016, unit="ms", between=(0, 1000), help="From sending a set-point until the arm acts."
+    )
+    lag: float = setting(
+        0.0, unit="ms", between=(0, 500), help="The time constant with which the arm then follows."
+    )
+    standing_error: tuple[float, float, float] = setting(
+        (0.0, 0.0, 0.0),
+        unit="mm",
+        between=(-2, 2),
+        help="Where the reported pose settles, from the set-point, in the base frame.",
+    )
+    backlash: float = setting(
+        0.0, unit="mm", between=(0, 2), help="The motion lost on a reversal, which is not reported."
     )
     start_in_view: bool | None = setting(
         None, help="Whether the camera has the hole in view at the start. Either, if left out."
@@ -107,6 +140,13 @@ class WorldOptions:
         False, help="Run on the wall clock in a background thread, as an emulator needs."
     )
 
+    def __attrs_post_init__(self) -> None:
+        if self.stiffness and self.joint_stiffness:
+            raise SettingError("stiffness", "the arm yields at its tip or its joints; state one")
+        for name in ("bare_length", "grip_stiffness", "grip_force"):
+            if getattr(self, name) and not self.gripper:
+                raise SettingError(name, "needs `gripper: true`")
+
     @property
     def delay_periods(self) -> int:
         """The delay, rounded up to whole periods."""
@@ -114,8 +154,8 @@ class WorldOptions:
 
     @property
     def arm_timing(self) -> ArmTiming:
-        """How the twin arm follows set-points in this world."""
-        return ArmTiming(PERIOD_S, self.delay_periods * PERIOD_S)
+        """How the twin arm follows set-points: its delay with its lag."""
+        return ArmTiming(PERIOD_S, self.delay_periods * PERIOD_S + self.lag)
 
 
 @frozen(kw_only=True)
@@ -139,6 +179,32 @@ class ForceSensorOptions:
         unit="n",
         between=(0, 100),
         help="Each axis's drift in a minute is drawn within this; torques as for bias.",
+    )
+    cross_talk: float = setting(
+        0.0,
+        between=(0, 0.2),
+        help="Each axis reads a share of each other, drawn within this; torques at 40 mm.",
+    )
+    filter: float = setting(
+        0.0, unit="ms", between=(0, 50), help="The time constant of its low-pass filter."
+    )
+    cable_pull: float = setting(
+        0.0,
+        unit="n",
+        between=(0, 50),
+        help="How much a cable's pull changes between the start and the hole.",
+    )
+    freeze_after: float | None = setting(
+        None,
+        unit="s",
+        between=(0, 1e6),
+        help="From this long after opening, it repeats one value under fresh stamps.",
+    )
+    freeze_below: float | None = setting(
+        None,
+        unit="mm",
+        between=(-200, 1000),
+        help="The same, once the peg's end has been this low in the true hole's frame.",
     )
 
 

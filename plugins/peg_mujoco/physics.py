@@ -5,8 +5,10 @@ import math
 import mujoco
 import numpy as np
 
-from peg_mujoco.contact import LOOKAHEAD, STEP_S, WALL_LOOKAHEAD, correct_contacts
-from peg_mujoco.model import ARM, COLLISION_GROUP, FLANGE_LOAD, PEG_CONTACTS
+from peg_mujoco.contact.detection import Contacts
+from peg_mujoco.contact.mating import Mating
+from peg_mujoco.contact.solver import STEP_S, Solver
+from peg_mujoco.model import ARM, FLANGE_LOAD, GRIP_JOINTS, TIP_FRAME, TIP_TWIST
 from peg_mujoco.options import PERIOD_S
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose
@@ -23,68 +25,79 @@ class Physics:
         stray_contact: Whether anything but the peg has touched.
     """
 
-    def __init__(self, scene: Scene, model: mujoco.MjModel) -> None:
+    def __init__(self, scene: Scene, model: mujoco.MjModel, *, holds_peg: bool) -> None:
         self.model, self.data = model, mujoco.MjData(model)
         self.load: Array = np.zeros(6)
         self.peak_force, self.stray_contact = 0.0, False
-        self._friction = scene.friction
+        self._mating = Mating(scene) if holds_peg else None
+        self._solver = Solver(model, self.data, scene.hole_in_base)
+        self._without_grip = model.nq - (GRIP_JOINTS if scene.gripper else 0)
+        # A joint's damper acts between motor and link, so a moving motor leads its spring.
+        self._lead = model.dof_damping[ARM] / model.jnt_stiffness[ARM] / STEP_S - 1
+        self._motors: Array = np.zeros(6)
         # Views, since looking a field up costs as much as a tenth of a step.
-        self._ctrl = self.data.ctrl
+        self._springs_rest = model.qpos_spring[ARM]
         self._sensed_load = self.data.sensordata[FLANGE_LOAD]
-        self._peg_contacts = self.data.sensordata[PEG_CONTACTS]
-        self._tip = self.data.body("peg").xpos
-        axis = scene.hole_in_base.rotation[:, 2].copy()
-        self._rim = (axis, float(axis @ scene.hole_in_base.position))
-        on_peg = model.geom_bodyid == model.body("peg").id
-        self._peg_solids = on_peg & (model.geom_group == COLLISION_GROUP)
-        self._inside = False
+        self._tip_frame = self.data.sensordata[TIP_FRAME].reshape(4, 3).T
+        self._tip_twist = self.data.sensordata[TIP_TWIST]
+
+    @property
+    def tip_height(self) -> float:
+        """Of the peg's end in the true hole frame, at the start of the last step."""
+        return float(self._tip_frame[2, 3])
 
     def settle(self, qpos: Array) -> None:
         """Put the joints at `qpos`, at rest."""
         mujoco.mj_resetData(self.model, self.data)
+        self._solver.reset()
         self.data.qpos[:] = qpos
-        self._ctrl[:] = qpos[ARM]
+        self._motors = qpos[ARM].copy()
+        self._springs_rest[:] = self._motors
         self._step()  # For the sensor's first reading.
         self.data.qpos[:], self.data.qvel[:] = qpos, 0.0
         self.load = self._sensed_load.copy()
-        self._choose_lookahead()
 
     def take_over(self, other: "Physics") -> None:
-        """Carry on from another model's joints, servo targets and record."""
-        self.settle(other.data.qpos)
-        self.data.qvel[:], self._ctrl[:] = other.data.qvel, other.data.ctrl
+        """Carry on from another model's arm, tool and record, with the peg gripped afresh."""
+        shared = min(self._without_grip, other._without_grip)
+        qpos = np.zeros(self.model.nq)
+        qpos[:shared] = other.data.qpos[:shared]
+        self.settle(qpos)
+        self.data.qvel[:shared], self._motors = other.data.qvel[:shared], other._motors
         self.peak_force, self.stray_contact = other.peak_force, other.stray_contact
 
-    def advance(self, move: Array) -> None:
-        """Run one period, in which the servos' targets move evenly by `move` radians."""
-        stride, load = move / _STEPS, np.zeros(6)
+    def advance(self, motors: Array) -> None:
+        """Run one period, in which the motors turn evenly to the angles `motors`."""
+        stride, load = (motors - self._motors) / _STEPS, 0.0
+        self._springs_rest[:] = self._motors + self._lead * stride
         for _ in range(_STEPS):
-            self._ctrl += stride
-            if contacts := self._step():
-                on_peg, *force = self._peg_contacts.tolist()
-                self.peak_force = max(self.peak_force, math.hypot(*force))
-                self.stray_contact |= contacts > on_peg
+            self._springs_rest += stride
+            self._step()
+            self.peak_force = max(self.peak_force, math.hypot(*self._solver.peg_force.tolist()))
+            self.stray_contact |= self._solver.stray_contact
             load += self._sensed_load
-        self.load = load / _STEPS
-        self._choose_lookahead()
+        self.load, self._motors = load / _STEPS, motors
 
     def peg_in_base(self) -> Pose:
         """Return the true tip frame."""
         mujoco.mj_kinematics(self.model, self.data)
-        return Pose(self._tip, self.data.body("peg").xmat.reshape(3, 3))
+        peg = self.data.body("peg")
+        return Pose(peg.xpos, peg.xmat.reshape(3, 3))
 
-    def _step(self) -> int:
-        """Take one step; return how many contacts it had."""
-        mujoco.mj_step1(self.model, self.data)
-        contacts: int = self.data.ncon
-        if contacts:
-            correct_contacts(self.data, self._friction, None if self._inside else self._rim)
-        mujoco.mj_step2(self.model, self.data)
-        return contacts
+    def _step(self) -> None:
+        model, data = self.model, self.data
+        mujoco.mj_step1(model, data)
+        mujoco.mj_fwdAcceleration(model, data)
+        self._solver.solve(self._contacts())
+        mujoco.mj_rnePostConstraint(model, data)
+        mujoco.mj_sensorAcc(model, data)
+        mujoco.mj_Euler(model, data)
 
-    def _choose_lookahead(self) -> None:
-        axis, height = self._rim
-        inside = float(axis.dot(self._tip)) < height - 2 * LOOKAHEAD
-        if inside != self._inside:
-            self._inside = inside
-            self.model.geom_margin[self._peg_solids] = WALL_LOOKAHEAD if inside else LOOKAHEAD
+    def _contacts(self) -> Contacts | None:
+        frame = self._tip_frame
+        vx, vy, vz, wx, wy, wz = (STEP_S * self._tip_twist).tolist()
+        if self._mating is None or not self._mating.is_near(frame[:, 3], math.hypot(vx, vy, vz)):
+            return None
+        tips = np.array((frame, np.array(((1, -wz, wy), (wz, 1, -wx), (-wy, wx, 1))) @ frame))
+        tips[1, :, 3] = frame[:, 3] + (vx, vy, vz)
+        return self._mating.contacts(tips)

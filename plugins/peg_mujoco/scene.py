@@ -1,10 +1,12 @@
 """The true layout of one insertion. The world frame is the arm's base frame."""
 
+from functools import cached_property
 from typing import Literal
 
 from attrs import frozen
 
 from peg_mujoco.gripper import Gripper
+from peg_mujoco.section import Section
 from peg_sdk import Array, Joints, Mounts, Outline, Pose, Task, rotation_from_vector
 
 
@@ -17,6 +19,7 @@ class Scene:
         mounts: Where the skill is told that the sensors are.
         hole_in_base: The true hole frame; its origin is on the block's top face.
         opening: The true cross-section under the chamfer, in that frame.
+        clearance: The true one.
         hole_chamfer: The width and depth of the 45° chamfer on the opening, and on the decoy.
         hole_depth: To the true bottom; 0 is no hole, and `block_height` a through hole.
         obstruction: The thickness of what lies on that bottom.
@@ -31,6 +34,8 @@ class Scene:
         camera_in_flange: The true optical frame, if the mounts have a camera.
         stiffness: Of the tip, in N/m in every direction.
         turn_stiffness: About the tip, in N·m/rad.
+        joint_stiffness: Of each joint, in N·m/rad, if the arm yields there and not at the tip.
+        link_mass: What rides on those joints' springs, in each link, beside the tool.
         friction: Between peg and block.
         look: Which family of appearances.
         look_seed: Draws the appearance within that family.
@@ -42,6 +47,7 @@ class Scene:
     mounts: Mounts
     hole_in_base: Pose
     opening: Outline
+    clearance: float
     hole_chamfer: float
     hole_depth: float
     obstruction: float
@@ -56,11 +62,23 @@ class Scene:
     camera_in_flange: Pose | None
     stiffness: float
     turn_stiffness: float
+    joint_stiffness: Joints | None
+    link_mass: float
     friction: float
     look: Literal["training", "shifted"]
     look_seed: int
     decoy: Outline | None
     start_joints: Joints
+
+    @cached_property
+    def peg_section(self) -> Section:
+        """The peg's cross-section in the tip frame, with true arcs."""
+        return Section.of_peg(self.task.part)
+
+    @cached_property
+    def opening_section(self) -> Section:
+        """The hole's in the hole frame, likewise."""
+        return self.peg_section.grown(self.clearance / 2)
 
     @property
     def floor_depth(self) -> float:

@@ -19,6 +19,7 @@ def is_seated(scene: Scene, tip_in_hole: Pose) -> bool:
     goal = scene.hole_depth if part.has_bottom else part.target_depth
     if scene.floor_depth == 0 or depth <= 0 or abs(depth - goal) > DEPTH_TOLERANCE:
         return False
-    end = tip_in_hole.apply(np.pad(part.outline.points, ((0, 0), (0, 1))))
-    opening = shapely.Polygon(scene.opening.points).buffer(_WALL_GIVE)
-    return opening.contains(shapely.Polygon(end[:, :2]))
+    corners = shapely.get_coordinates(scene.peg_section.polygon())
+    shoulder = tip_in_hole.apply(np.insert(corners, 2, scene.peg_chamfer, axis=1))
+    opening = scene.opening_section.polygon().buffer(_WALL_GIVE)
+    return opening.contains(shapely.Polygon(shoulder[:, :2]))

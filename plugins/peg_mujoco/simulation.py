@@ -10,7 +10,7 @@ from attrs import evolve, fields_dict
 
 from peg_mujoco.clock import SimulatedClock
 from peg_mujoco.layout import draw_scene
-from peg_mujoco.model import ARM, Dress, build_model
+from peg_mujoco.model import Dress, build_model
 from peg_mujoco.options import PERIOD_S, WorldOptions
 from peg_mujoco.physics import Physics
 from peg_mujoco.scene import Scene
@@ -29,7 +29,10 @@ from peg_sdk import (
     World,
 )
 
+_OF_THE_CELL = {"delay", "lag", "standing_error", "backlash", "real_time"}
 _HISTORY_PERIODS = 128
+_LOADS_KEPT = 64
+"""Ten time constants of the slowest filter that a force sensor may have."""
 _ROUNDING = 1e-6
 """In periods: a time this near a period's end counts as that end."""
 
@@ -43,6 +46,7 @@ class Simulation(World):
         scene: The true layout, once open.
         servo: The arm's controller, once open.
         periods: How many control periods the physics has run since `open`.
+        loads: `physics.load` in the last periods, newest first, shape (n, 6).
     """
 
     scene: Scene
@@ -57,6 +61,7 @@ class Simulation(World):
         self.clock = RealClock() if options.real_time else SimulatedClock(self._run_until)
         self.lock = threading.RLock()
         self.periods = 0
+        self.loads = np.zeros((_LOADS_KEPT, 6))
         self._seed, self._settings, self._mounts = context.seed, settings, settings.mounts
         self._history: deque[Array] = deque(maxlen=_HISTORY_PERIODS)
         self._is_open = False
@@ -85,7 +90,9 @@ class Simulation(World):
         self.scene = draw_scene(self._settings.task, self._mounts, self.options, self._rng)
         self.physics = self._build(self.scene)
         slack = int(self.options.real_time)
-        self.servo = Servo(self.scene.start_joints, self.options.delay_periods, slack)
+        self.servo = Servo(
+            self.scene.start_joints, self.options.delay_periods, slack, self.options.lag
+        )
         self._opened_s, self.periods = self.clock.now(), 0
         self._is_open, self._needs_new_scene = True, False
         self.place(self.scene.start_joints)
@@ -105,7 +112,7 @@ class Simulation(World):
 
     def arrange(self, **option_changes: Any) -> None:
         """Change `WorldOptions`, in SI, from the next `stage` on: `arrange(obstruction=0.005)`."""
-        if fixed := sorted({"delay", "real_time"} & option_changes.keys()):
+        if fixed := sorted(_OF_THE_CELL & option_changes.keys()):
             raise InputError(f"{fixed[0]} belongs to the whole cell; set it in the world section")
         known = fields_dict(WorldOptions)
         if unknown := sorted(option_changes.keys() - known.keys()):
@@ -140,18 +147,19 @@ class Simulation(World):
             return Truth(seated, physics.peak_force, physics.stray_contact, tip_in_hole)
 
     def joints(self) -> Joints:
-        """Return the arm's joints in radians."""
+        """Return the arm's joints in radians, as its encoders read them."""
         with self.lock:
-            return tuple(self._history[-1][ARM].tolist())
+            return tuple(self.servo.angles[0].tolist())
 
     def place(self, joints: Joints) -> None:
         """Teleport the arm to `joints`, at rest, as if it had always been there."""
         self.require_open()
         qpos = np.zeros(self.model.nq)
-        qpos[ARM] = joints
+        qpos[: len(joints)] = joints
         with self.lock:
             self.physics.settle(qpos)
             self.servo.hold(joints)
+            self.loads[:] = self.physics.load
             self._history.clear()
             self._history.append(qpos)
 
@@ -163,10 +171,10 @@ class Simulation(World):
             older = self._history[-1 - min(int(age) + 1, len(self._history) - 1)]
             return newer + (age % 1) * (older - newer)
 
-    def send(self, joints: Joints) -> None:
-        """Queue a set-point for the arm."""
+    def send(self, joints: Joints, geared: Joints) -> None:
+        """Queue a set-point for the arm, with the angles that its backlash passes on."""
         with self.lock:
-            self.servo.send(joints, self._periods_by(self.clock.now()))
+            self.servo.send(joints, geared, self._periods_by(self.clock.now()))
 
     def require_open(self) -> None:
         """Raise `StateError` unless the world is open."""
@@ -178,12 +186,16 @@ class Simulation(World):
         return None
 
     def _build(self, scene: Scene, released_at: Pose | None = None) -> Physics:
-        return Physics(scene, build_model(scene, self._dress(), released_at))
+        model = build_model(scene, self._dress(), released_at)
+        return Physics(scene, model, holds_peg=released_at is None)
 
     def _change_to(self, scene: Scene, released_at: Pose | None = None) -> None:
         physics = self._build(scene, released_at)  # Unlocked: real time goes on meanwhile.
         with self.lock:
             physics.take_over(self.physics)
+            if physics.model.nq != self.model.nq:
+                self._history.clear()
+                self._history.append(physics.data.qpos.copy())
             self.scene, self.physics = scene, physics
 
     def _periods_by(self, time_s: float) -> int:
@@ -194,7 +206,9 @@ class Simulation(World):
             return
         for _ in range(self._periods_by(time_s) - self.periods):
             with self.lock:
-                self.physics.advance(self.servo.move(self.periods))
+                self.servo.move(self.periods)
+                self.physics.advance(self.servo.angles[1])
+                self.loads[1:], self.loads[0] = self.loads[:-1], self.physics.load
                 self._history.append(self.physics.data.qpos.copy())
                 self.periods += 1
 

@@ -76,10 +76,11 @@ def test_a_closed_arm_cannot_be_read():
 
 
 def test_in_real_time_a_burst_after_a_stall_is_played_evenly():
-    servo, moves = Servo((0,) * 6, delay=5, slack=1), []
+    servo, angles = Servo((0,) * 6, delay=5, slack=1), [0]
     sent_in = [0, 1, 2, 6, 6, 6, 6, 7, 8]
     for period in range(14):
         for index in (index for index, when in enumerate(sent_in) if when == period):
-            servo.send((0.001 * (index + 1),) * 6, period)
-        moves.append(servo.move(period)[0])
-    assert moves == pytest.approx([0] * 5 + [0.001] * 9)
+            servo.send(*[(0.001 * (index + 1),) * 6] * 2, period)
+        servo.move(period)
+        angles.append(servo.angles[0, 0])
+    assert np.diff(angles) == pytest.approx([0] * 5 + [0.001] * 9)

@@ -133,7 +133,7 @@ def test_past_joints_are_interpolated():
         states.append(rig.arm.read())
     between = rig.world.qpos_at(states[0].time_s + PERIOD_S / 4)[:6]
     assert between == pytest.approx(np.dot((0.75, 0.25), (states[0].joints, states[1].joints)))
-    assert tuple(rig.world.qpos_at(math.inf)[:6]) == states[-1].joints
+    assert rig.world.qpos_at(math.inf)[:6] == pytest.approx(states[-1].joints)
 
 
 def test_in_real_time_the_arm_moves_by_itself_and_closing_ends_the_thread():
