@@ -83,7 +83,7 @@ class MujocoArm(Twin, Arm):
         return joints
 
     def _through_backlash(self, position: Array, play: float) -> Array:
-        """Return where the flange gets to: it stays put until it is dragged by a leash of `play`."""
+        """Return where the flange gets to: it stays put until `position` is `play` away."""
         if self._geared_position is None:
             self._geared_position = KINEMATICS.forward(self._world.servo.angles[1]).position
         slack = self._geared_position - position

@@ -10,15 +10,17 @@ from peg_sdk import Array, Pose, Task
 
 SPARE_LENGTH = (0.005, 0.015)
 """How much more of the peg is bare than goes into the hole."""
+FINGER_LENGTH = 0.05
 GRIPPED_LENGTH = 0.02
 """How much of the peg lies between the fingers."""
 TURN_STIFFNESS = (60.0, 150.0)
 """Of the peg in the fingers, in N·m/rad."""
 GRIP_FORCE_N = 40.0
+PAD_STIFFNESS = 1e6
+"""Along the peg, in N/m, before it slides: the shear that gives pads of this size that turning."""
 
 _FINGER_THICKNESS = (0.005, 0.01)
 _FINGER_WIDTH = (0.012, 0.022)
-_FINGER_LENGTH = 0.05
 _BODY_HALF_WIDTHS = (0.04, 0.022)
 """A small cobot gripper's, along and across the way it closes. The wrist camera sees past it."""
 _SHORTEST_BODY = 0.01
@@ -73,7 +75,7 @@ def draw_gripper(
     across = task.part.outline.points[:, 0] + peg_offset[0]
     left, right = float(across.min()), float(across.max())
     ends = float(peg_offset[2]) + bare_length
-    roots = ends + _FINGER_LENGTH
+    roots = ends + FINGER_LENGTH
     flange = max(float(tip_in_flange.inverse().position[2]), roots + _SHORTEST_BODY)
     reach = max(_BODY_HALF_WIDTHS[0], thickness - left, thickness + right)
     return Gripper(

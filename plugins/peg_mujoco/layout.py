@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 from attrs import evolve
 
-from peg_mujoco.gripper import GRIPPED_LENGTH, draw_gripper
+from peg_mujoco.gripper import FINGER_LENGTH, GRIPPED_LENGTH, draw_gripper
 from peg_mujoco.options import WorldOptions
 from peg_mujoco.scene import Scene
+from peg_mujoco.section import mitred
 from peg_mujoco.start import draw_start, jog_to
 from peg_sdk import (
     Array,
@@ -21,6 +22,7 @@ from peg_sdk import (
     Pose,
     Task,
     Tool,
+    norm,
     rotation_from_vector,
 )
 
@@ -42,7 +44,7 @@ def draw_scene(
     Given `arm_at`, the joints of an arm that is already somewhere, no start is drawn.
 
     Raises:
-        InputError: The options leave no opening, or the arm cannot reach the hole.
+        InputError: The part cannot be made or held, or the arm cannot reach the hole.
     """
     options, part = world_options, task.part
     hole_rng, block_rng, tool_rng, camera_rng, start_rng = rng.spawn(5)
@@ -76,6 +78,7 @@ def draw_scene(
         gripper = draw_gripper(task, peg_offset, options, gripper_rng)
         peg_length = gripper.bare_length + GRIPPED_LENGTH
     stiffness = tool_rng.uniform(*task.tool.stiffness)
+    stiffest_turn = min(_STIFFEST_TURN, task.tool.rotational_stiffness)
     scene = Scene(
         task=task,
         mounts=mounts,
@@ -95,8 +98,7 @@ def draw_scene(
         gripper=gripper,
         camera_in_flange=_draw_camera(mounts.camera, camera_rng) if mounts.camera else None,
         stiffness=options.stiffness or stiffness,
-        turn_stiffness=tool_rng.uniform(0.5, 1)
-        * min(_STIFFEST_TURN, task.tool.rotational_stiffness),
+        turn_stiffness=tool_rng.uniform(stiffest_turn / 2, stiffest_turn),
         joint_stiffness=options.joint_stiffness,
         link_mass=options.link_mass,
         friction=options.friction or friction,
@@ -105,11 +107,34 @@ def draw_scene(
         decoy=decoy,
         start_joints=arm_at or options.start_joints or (),
     )
+    _require_sound_peg(scene)
     if scene.start_joints:
         return scene
     if options.start_tip:
         return evolve(scene, start_joints=jog_to(scene, Pose(options.start_tip)))
     return evolve(scene, start_joints=draw_start(scene, options.start_in_view, start_rng))
+
+
+def _require_sound_peg(scene: Scene) -> None:
+    task, gripper = scene.task, scene.gripper
+    depth, to_flange = task.part.target_depth, norm(task.tool.tip_in_flange.position)
+    longest = to_flange - (FINGER_LENGTH if gripper else 0.0)
+    if gripper and gripper.bare_length <= depth:
+        raise InputError(
+            f"the fingers leave {1e3 * gripper.bare_length:g} mm of the peg bare, and it has to go "
+            f"{1e3 * depth:g} mm deep; raise world.bare_length_mm or lower part.depth_mm"
+        )
+    if depth >= longest:
+        raise InputError(
+            f"the peg has to go {1e3 * depth:g} mm deep, but at most {1e3 * longest:.0f} mm of it "
+            f"can be bare with its end {1e3 * to_flange:.0f} mm from the flange; lower "
+            "part.depth_mm or lengthen tool.tip_mm"
+        )
+    if scene.peg_chamfer and mitred(scene.peg_section.polygon(), -scene.peg_chamfer).is_empty:
+        raise InputError(
+            f"a chamfer of {1e3 * scene.peg_chamfer:g} mm leaves the peg no end face; lower "
+            "part.chamfer_mm or world.chamfer_mm"
+        )
 
 
 def _in_disc(radius: float, rng: np.random.Generator) -> Array:
@@ -139,7 +164,7 @@ def _true_opening(task: Task, options: WorldOptions) -> Outline:
     if options.clearance is None:
         return task.part.opening
     peg, gap = task.part.outline, options.clearance / 2
-    left = shapely.Polygon(peg.points).buffer(gap, join_style="mitre", mitre_limit=1e3)
+    left = mitred(shapely.Polygon(peg.points), gap)
     if left.is_empty or left.geom_type != "Polygon":
         raise InputError(
             f"world.clearance_mm: {1e3 * options.clearance:g} closes part of the hole; "

@@ -31,6 +31,13 @@ def arm_timing(_: NoOptions, cell: CellSettings) -> ArmTiming:
     return (world if isinstance(world, WorldOptions) else WorldOptions()).arm_timing
 
 
+def check_world(options: WorldOptions, cell: CellSettings, _: ArmTiming | None) -> None:
+    """Refuse a cell that the twin cannot build."""
+    from peg_mujoco import checks  # Here, since every command imports this module.
+
+    checks.check_world(options, cell)
+
+
 @hookimpl
 def peg_components() -> list[Component]:
     """Return the world and the twins."""
@@ -41,6 +48,7 @@ def peg_components() -> list[Component]:
             factory="peg_mujoco.world:MujocoWorld",
             summary="A simulated table, block and peg, with true contact and clearance.",
             options=WorldOptions,
+            check=check_world,
             needs=NEEDS,
             simulated=True,
         ),

@@ -48,7 +48,7 @@ class Servo:
         self.newest: Joints = tuple(self.angles[0].tolist())
 
     def send(self, joints: Joints, geared: Joints, period: int) -> None:
-        """Queue a set-point, with the angles that the links get, that came after `period` whole periods."""
+        """Queue both rows of a set-point that came after `period` whole periods."""
         due = period + self._delay
         slot = self._last_due + 1
         keeps_its_slot = self._slack > 0 and slot >= period

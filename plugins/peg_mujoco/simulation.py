@@ -171,10 +171,10 @@ class Simulation(World):
             older = self._history[-1 - min(int(age) + 1, len(self._history) - 1)]
             return newer + (age % 1) * (older - newer)
 
-    def send(self, joints: Joints, geared: Joints) -> None:
-        """Queue a set-point for the arm, with the angles that its backlash passes on."""
+    def send(self, joints: Joints, geared: Joints = ()) -> None:
+        """Queue a set-point for the arm, and the angles that the links get if those differ."""
         with self.lock:
-            self.servo.send(joints, geared, self._periods_by(self.clock.now()))
+            self.servo.send(joints, geared or joints, self._periods_by(self.clock.now()))
 
     def require_open(self) -> None:
         """Raise `StateError` unless the world is open."""

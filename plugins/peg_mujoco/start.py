@@ -3,12 +3,13 @@
 import itertools
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from peg_mujoco.ec66 import KINEMATICS, LINK_RADII, link_ends
 from peg_mujoco.scene import Scene
-from peg_sdk import InputError, Joints, Pose, UnreachableError, norm
+from peg_sdk import Hole, InputError, Joints, Pose, UnreachableError, norm
 
 DISTANCES = (0.2, 0.4)
 MIN_HEIGHT = 0.1
@@ -39,12 +40,7 @@ def draw_start(scene: Scene, in_view: bool | None, rng: np.random.Generator) -> 
         raise InputError("world.start_in_view needs a camera's place in mounts.camera")
     hole = scene.task.hole
     above = hole.pose_in_base @ Pose((0, 0, hole.approach_height))
-    position = ", ".join(f"{1e3 * value:.0f}" for value in hole.position)
-    problem = (
-        f"cannot put the peg into a hole at ({position}) mm: it is out of reach, at a singular "
-        "pose, or too near the table for the wrist or camera; change hole.position_mm or "
-        "hole.rpy_deg (upright holes 300 to 700 mm from the base are in reach)"
-    )
+    problem = _out_of_reach(hole)
     for at_hole in _postures_above_hole(scene, above):
         for _ in range(_DRAWS):
             joints = _follow(scene, _draw_path(scene, above, rng), at_hole)
@@ -52,10 +48,30 @@ def draw_start(scene: Scene, in_view: bool | None, rng: np.random.Generator) -> 
                 return joints
         wanted = {None: "", True: " with it in view", False: " with it out of view"}[in_view]
         problem = (
-            f"has no start 200 to 400 mm from the hole at ({position}) mm{wanted}; change "
-            "hole.position_mm or mounts.camera, or state world.start_joints_deg"
+            "the simulated EC66 has no start 200 to 400 mm from the hole at "
+            f"{_place_of(hole)}{wanted}; "
+            "change hole.position_mm or mounts.camera, or state world.start_joints_deg"
         )
-    raise InputError(f"the simulated EC66 {problem}")
+    raise InputError(problem)
+
+
+def require_reach(scene: Scene, start: Joints | None) -> None:
+    """Raise `InputError` unless the arm can seat the peg, from `start` if that is stated."""
+    task = scene.task
+    hole = task.hole.pose_in_base
+    if start is None:
+        if any(_postures_above_hole(scene, hole @ Pose((0, 0, task.hole.approach_height)))):
+            return
+    else:
+        with suppress(UnreachableError):
+            KINEMATICS.inverse(hole @ task.tool.tip_in_flange.inverse(), start)
+            return
+    raise InputError(_out_of_reach(task.hole))
+
+
+def usual_posture(tip_in_base: Pose, tip_in_flange: Pose) -> Joints:
+    """Return the joints with which the arm comes to a tip pose, unless something is in its way."""
+    return KINEMATICS.inverse(tip_in_base @ tip_in_flange.inverse(), next(_postures(tip_in_base)))
 
 
 def jog_to(scene: Scene, tip_in_hole: Pose) -> Joints:
@@ -78,13 +94,30 @@ def _postures_above_hole(scene: Scene, above: Pose) -> Iterator[Joints]:
     """Yield the elbow-up postures from which the peg can go all the way in, the usual one first."""
     hole = scene.task.hole
     seated = hole.pose_in_base @ Pose((0, 0, -scene.task.part.target_depth))
-    quarter = math.pi / 2
-    for shoulder, wrist in itertools.product((1, -1), repeat=2):
-        heading = math.atan2(shoulder * hole.position[1], shoulder * hole.position[0])
-        near = (heading, -quarter, shoulder * quarter, -quarter, shoulder * wrist * quarter, 0.0)
+    for near in _postures(hole.pose_in_base):
         joints = _follow(scene, [above], near)
         if joints is not None and _follow(scene, [seated], joints, mind_block=False) is not None:
             yield joints
+
+
+def _postures(toward: Pose) -> Iterator[Joints]:
+    """Yield rough joints for each elbow-up posture."""
+    x, y, quarter = *toward.position[:2], math.pi / 2
+    for shoulder, wrist in itertools.product((1, -1), repeat=2):
+        heading = math.atan2(shoulder * y, shoulder * x)
+        yield (heading, -quarter, shoulder * quarter, -quarter, shoulder * wrist * quarter, 0.0)
+
+
+def _out_of_reach(hole: Hole) -> str:
+    return (
+        f"the simulated EC66 cannot put the peg into a hole at {_place_of(hole)}: it is out of "
+        "reach, at a singular pose, or too near the table for the wrist or camera; change "
+        "hole.position_mm or hole.rpy_deg (upright holes 300 to 700 mm from the base are in reach)"
+    )
+
+
+def _place_of(hole: Hole) -> str:
+    return f"({', '.join(f'{1e3 * value:.0f}' for value in hole.position)}) mm"
 
 
 def _draw_path(scene: Scene, above: Pose, rng: np.random.Generator) -> list[Pose]:

@@ -12,21 +12,21 @@ from typing import Annotated, Any
 import typer
 
 from peg_mujoco.bench.episode import MAX_FORCE_N, Row, run_episode
+from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, RANDOM_SHAPE
 from peg_mujoco.bench.report import print_report
 from peg_mujoco.bench.suites import (
-    NAMED_SHAPES,
-    RANDOM_SHAPE,
     SUITES,
     Episode,
+    Suite,
     common_overrides,
     draw_overrides,
+    suite_named,
 )
 from peg_mujoco.bench.summary import summarize
-from peg_sdk import InputError, file_form, load_cell, parallel_map
+from peg_sdk import InputError, load_cell, parallel_map, write_whole
 from peg_sdk.cli import JsonOption, Progress, SeedOption, SetOption, print_json, say
 
 FORMAT = 1
-OWN_PART = "own"
 _OUR_START = re.compile(rb'\{\s*"format": \d+,\s*"suite":')
 ALL_SHAPES = ",".join(NAMED_SHAPES)
 
@@ -34,7 +34,7 @@ ALL_SHAPES = ",".join(NAMED_SHAPES)
 def bench(
     suite: Annotated[str, typer.Argument(metavar="SUITE", help=f"One of {', '.join(SUITES)}.")],
     cell: Annotated[
-        str, typer.Option("--cell", metavar="CELL", help="A cell file, or demo, paper or blind.")
+        str, typer.Option("--cell", metavar="CELL", help="A cell file, or a shipped cell.")
     ] = "demo",
     episodes: Annotated[
         int, typer.Option(min=1, metavar="N", help="Their seeds count up from --seed.")
@@ -49,6 +49,15 @@ def bench(
             help="The shapes that take turns. random draws polygons; own is the cell's part.",
         ),
     ] = ALL_SHAPES,
+    flaws: Annotated[
+        float,
+        typer.Option(
+            min=0.1,
+            max=2,
+            metavar="TIMES",
+            help="Draw a shop suite's flaws this many times as big.",
+        ),
+    ] = 1.0,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write JSON with a row for each episode.")
     ] = None,
@@ -61,14 +70,15 @@ def bench(
 ) -> None:
     """Score a cell on a suite of simulated insertions.
 
-    Its devices are replaced by twins, and its hole and part by drawn ones; see --shapes.
+    Its devices are replaced by twins, and its hole and part by drawn ones, except in `own`.
     """
-    if suite not in SUITES:
-        raise InputError(f"there is no suite {suite!r}; choose from {', '.join(SUITES)}")
+    conditions = suite_named(suite, flaws)
+    if conditions.own and shapes not in (ALL_SHAPES, OWN_PART):
+        raise InputError("--shapes: suite own inserts the cell's part; leave the option out")
     if out is not None:
         _require_writable(out)
     own = overrides or []
-    planned = _plan(suite, cell, range(seed, seed + episodes), _shape_list(shapes), own)
+    planned = _plan(conditions, cell, range(seed, seed + episodes), _shape_list(shapes), own)
     rows: list[Row] = []
     results = parallel_map(run_episode, planned, 1 if episodes == 1 else workers, cluster)
     with Progress(f"{suite} ({cell})", episodes) as progress, closing(results):
@@ -80,30 +90,29 @@ def bench(
 
     words = ["peg-skill", "bench", suite, "--cell", cell]
     words += ["--shapes", shapes] if shapes != ALL_SHAPES else []
+    words += ["--flaws", f"{flaws:g}"] if flaws != 1 else []
     words += [word for override in own for word in ("--set", override)]
-    report = {"format": FORMAT, "suite": suite, "cell": cell, "seed": seed}
+    report = {"format": FORMAT, "suite": suite, "cell": cell, "seed": seed, "flaws": flaws}
     report |= _findings(rows, shlex.join(words))
     if as_json:
         print_json(report)
     else:
         print_report(report)
-        if shapes != OWN_PART and Path(cell).is_file():
+        if not conditions.own and shapes != OWN_PART and Path(cell).is_file():
             say(f"\nthe parts were drawn; --shapes {OWN_PART} inserts the one in {cell}")
     if out is not None:
-        out.write_text(json.dumps(report | {"rows": rows}, indent=1), encoding="utf-8")
+        write_whole(out, json.dumps(report | {"rows": rows}, indent=1))
 
 
 def _plan(
-    suite: str, cell: str, seeds: range, shapes: Sequence[str], own: Sequence[str]
+    suite: Suite, cell: str, seeds: range, shapes: Sequence[str], own: Sequence[str]
 ) -> Iterator[Episode]:
     """Check the cell and the overrides at once, then draw the episodes as they are needed."""
-    settings = load_cell(cell)
-    common = common_overrides(settings)
-    if list(shapes) == [OWN_PART]:
-        shapes, own = NAMED_SHAPES, (f"part={json.dumps(file_form(settings.part))}", *own)
+    common = common_overrides(suite, load_cell(cell))
+    settings = load_cell(cell, common)
 
     def draw(seed: int) -> Episode:
-        drawn, fault = draw_overrides(SUITES[suite], seed, shapes)
+        drawn, fault = draw_overrides(suite, settings, seed, shapes)
         return Episode(cell, seed, (*common, *drawn, *own), fault)
 
     load_cell(cell, draw(seeds[0]).overrides)

@@ -11,12 +11,14 @@ _HEADING = ("", "success", "95% interval", "false", "time s", "peak N", "max N",
 
 def print_report(report: Mapping[str, Any]) -> None:
     """Print the table, what else was found, and how to repeat the episodes that went wrong."""
-    say(f"{report['suite']}, cell {report['cell']}, seeds from {report['seed']} (simulated)")
+    flaws = f" with flaws at {report['flaws']:g} times their size" if report["flaws"] != 1 else ""
+    say(f"{report['suite']}{flaws}, cell {report['cell']}, seeds from {report['seed']} (simulated)")
     groups = {"all": report} | report["by_shape"] | report["by_start"] | report.get("by_fault", {})
     print_table([_HEADING, *(_line(name, figures) for name, figures in groups.items())], "  ")
     phases = ", ".join(f"{phase} {mean:.2f}" for phase, mean in report["mean_phase_s"].items())
     facts = [
         ("seconds by phase", phases or "-"),
+        ("seconds of checks, apart", f"{report['mean_check_s']:.2f}"),
         ("episodes over 50 N", report["over_force"]),
         ("stray contacts", report["stray_contacts"]),
     ]

@@ -9,14 +9,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 from attrs import evolve, frozen
 
-from peg_sdk import Array, CellSettings
-
-NAMED_SHAPES = ("circle", "square", "triangle", "hexagon", "semicircle")
-RANDOM_SHAPE = "random"
-FAULTS = ("no_hole", "too_small", "obstruction", "far_away")
+from peg_mujoco.bench import workshop
+from peg_mujoco.bench.faults import FAULTS, WORKSHOP_FAULTS, draw_fault
+from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, draw_outline, width_of
+from peg_mujoco.bench.own import TWIN, own_twins
+from peg_sdk import CellSettings, Context, InputError, Pose, file_form, installed_plugins
 
 MAX_SPEED_MM_S = 250
 MAX_ACCELERATION_MM_S2 = 2000
@@ -28,7 +27,14 @@ _STREAM = 2
 
 @frozen(kw_only=True)
 class Suite:
-    """What differs between suites. The errors are bounds, and the skill is told them."""
+    """What differs between suites. The errors are bounds, and the skill is told them.
+
+    Attributes:
+        flaws: The multiple of their size at which the workshop's flaws are drawn; 0 is none.
+        cobot: The force sensor is noisy, and takes off the tool's weight.
+        blind: The cell loses its camera.
+        own: Only the devices are replaced, and the other fields do not count.
+    """
 
     clearance_mm: float = 1.0
     lateral_mm: float = 10
@@ -37,17 +43,28 @@ class Suite:
     grip_error_mm: float = 0.5
     delay_ms: float = 16
     shifted: bool = False
-    faulty: bool = False
+    faults: tuple[str, ...] = ()
+    flaws: float = 0.0
+    cobot: bool = False
+    blind: bool = False
+    own: bool = False
 
 
 STANDARD = Suite()
+SHOP = evolve(STANDARD, shifted=True, flaws=1.0)
 SUITES = {
     "standard": STANDARD,
     "ec66": evolve(STANDARD, delay_ms=200),
     "shifted": evolve(STANDARD, shifted=True),
     "tight": evolve(STANDARD, clearance_mm=0.2),
     "taught": evolve(STANDARD, lateral_mm=0.7, height_mm=0.5, yaw_deg=0, grip_error_mm=0),
-    "faults": evolve(STANDARD, faulty=True),
+    "faults": evolve(STANDARD, faults=FAULTS),
+    "shop": SHOP,
+    "shop-ec66": evolve(SHOP, delay_ms=200),
+    "shop-touch": evolve(SHOP, blind=True, lateral_mm=2, yaw_deg=1),
+    "shop-cobot": evolve(SHOP, cobot=True),
+    "shop-faults": evolve(SHOP, faults=WORKSHOP_FAULTS),
+    "own": Suite(own=True),
 }
 
 
@@ -60,22 +77,26 @@ class Episode(NamedTuple):
     fault: str | None
 
 
-def common_overrides(cell: CellSettings) -> list[str]:
+def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
     """Swap a cell's devices for twins as the conditions have them, and cap its speed."""
-    twin = {"type": "mujoco"}
+    if suite.own:
+        return _as_overrides(own_twins(cell))
     values: dict[str, Any] = {
-        "arm": twin,
-        "force_sensor": twin,
-        "tool.stiffness_n_mm": [14, 26],
+        "arm": TWIN,
+        "mounts.force_sensor.compensated": suite.cobot,
         "safety.max_speed_mm_s": min(MAX_SPEED_MM_S, round(1e3 * cell.safety.max_speed, 6)),
         "safety.max_acceleration_mm_s2": min(
             MAX_ACCELERATION_MM_S2, round(1e3 * cell.safety.max_acceleration, 6)
         ),
         "safety.time_limit_s": TIME_LIMIT_S,
     }
-    if cell.camera is not None:
+    if suite.blind:
+        values |= {"camera": None, "locator": None}
+        if cell.policy and installed_plugins().build("policy", cell.policy, Context()).uses_image:
+            values["policy"] = {"type": "servo"}
+    elif cell.camera is not None:
         values |= {
-            "camera": twin,
+            "camera": TWIN,
             "mounts.camera.position_error_mm": 2,
             "mounts.camera.angle_error_deg": 1,
         }
@@ -83,70 +104,91 @@ def common_overrides(cell: CellSettings) -> list[str]:
 
 
 def draw_overrides(
-    suite: Suite, seed: int, shapes: Sequence[str] = NAMED_SHAPES
+    suite: Suite, cell: CellSettings, seed: int, shapes: Sequence[str] = NAMED_SHAPES
 ) -> tuple[list[str], str | None]:
-    """Return one episode's overrides and its fault. The world draws the rest from the seed."""
+    """Return one episode's overrides and its fault. The world draws the rest from the seed.
+
+    Args:
+        suite: The conditions.
+        cell: With the common overrides applied.
+        seed: The episode's.
+        shapes: Those that take turns.
+    """
+    if suite.own:
+        return [], None
     rng = np.random.default_rng((seed, _STREAM))
     turn, index = divmod(seed, len(shapes))
-    fault = FAULTS[turn % len(FAULTS)] if suite.faulty else None
     # The true top, which differs by up to height_mm, is 30 to 100 mm above the table.
     low, high = (300, -200, 30 + suite.height_mm), (700, 200, 100 - suite.height_mm)
     position, yaw = rng.uniform(low, high).round(1).tolist(), round(rng.uniform(-180, 180), 1)
-    outline = draw_outline(shapes[index], rng)
-    world: dict[str, Any] = {"type": "mujoco", "delay_ms": suite.delay_ms}
+    bounds = {
+        "lateral_mm": suite.lateral_mm,
+        "height_mm": suite.height_mm,
+        "yaw_deg": suite.yaw_deg,
+        "tilt_deg": suite.flaws * workshop.HOLE_TILT_DEG,
+    }
+    world: dict[str, Any] = TWIN | {"delay_ms": suite.delay_ms}
     if seed % 4 == 0:
         world["start_in_view"] = False
     if suite.shifted:
         world |= {"look": "shifted", "renderer": "raycast"}
+    part, true_chamfers = _draw_part(suite, cell, shapes[index], seed, rng)
+    sections = {"part": part, "world": world | true_chamfers, "force_sensor": dict(TWIN)}
+    if suite.flaws:
+        sections["world"] |= workshop.draw_arm(suite.flaws, rng)
+        sections["force_sensor"] |= workshop.draw_sensor(suite.flaws, rng, cobot=suite.cobot)
+        hole = Pose.from_rpy(np.divide(position, 1e3), (0, 0, math.radians(yaw)))
+        tip_in_flange = cell.task.tool.tip_in_flange
+        tool = workshop.draw_tool(suite.flaws, sections["world"], hole, tip_in_flange, rng)
+    else:
+        tool = _tool_on_springs(suite)
+    fault = suite.faults[turn % len(suite.faults)] if suite.faults else None
     if fault:
-        world |= _draw_fault(fault, suite, rng)
-    values = {
-        "part": outline | {"clearance_mm": suite.clearance_mm, "depth_mm": 20},
-        "hole.position_mm": position,
-        "hole.rpy_deg": [0, 0, yaw],
-        "hole.uncertainty": {
-            "lateral_mm": suite.lateral_mm,
-            "height_mm": suite.height_mm,
-            "yaw_deg": suite.yaw_deg,
-            "tilt_deg": 0,
-        },
-        "tool.grip_error_mm": suite.grip_error_mm,
-        "tool.grip_angle_deg": 0,
-        "world": world,
+        section, keys = draw_fault(fault, bounds, part["depth_mm"], rng)
+        sections[section] |= keys
+    hole_keys = {"position_mm": position, "rpy_deg": [0, 0, yaw], "uncertainty": bounds}
+    return _as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
+
+
+def suite_named(name: str, flaws: float = 1.0) -> Suite:
+    """Return a suite, with the workshop's flaws at a multiple of their size.
+
+    Raises:
+        InputError: There is no such suite, or it has no such flaws.
+    """
+    if name not in SUITES:
+        raise InputError(f"there is no suite {name!r}; choose from {', '.join(SUITES)}")
+    if flaws != 1 and not SUITES[name].flaws:
+        raise InputError(f"--flaws: suite {name} draws no workshop flaws; choose a shop suite")
+    return evolve(SUITES[name], flaws=flaws * SUITES[name].flaws)
+
+
+def _draw_part(
+    suite: Suite, cell: CellSettings, shape: str, seed: int, rng: np.random.Generator
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """Return the keys of `part`, and those of `world` in which the true part differs."""
+    if shape == OWN_PART:
+        return file_form(cell.part), {}
+    if not suite.flaws:
+        return draw_outline(shape, rng) | {"clearance_mm": suite.clearance_mm, "depth_mm": 20}, {}
+    part = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
+    size_mm = part.get("size_mm") or width_of(np.array(part["points_mm"]))
+    true, told = workshop.draw_chamfers(suite.flaws, size_mm, rng, sharp=seed % 3 == 0)
+    return part | told, true
+
+
+def _tool_on_springs(suite: Suite) -> dict[str, Any]:
+    return {
+        "stiffness_n_mm": [14, 26],
+        "rotational_stiffness_nm_rad": 1000,
+        "grip_error_mm": suite.grip_error_mm,
+        "grip_axial_error_mm": None,
+        "grip_angle_deg": 0,
     }
-    return _as_overrides(values), fault
 
 
-def draw_outline(shape: str, rng: np.random.Generator) -> dict[str, Any]:
-    """Return the keys of `part` that give its cross-section."""
-    if shape != RANDOM_SHAPE:
-        return {"shape": shape, "size_mm": round(rng.uniform(20, 40), 1)}
-    # Corners in order of their angle about a point inside cannot make edges that cross.
-    count = int(rng.integers(3, 11))
-    angles = (np.arange(count) + rng.uniform(-0.2, 0.2, count)) * math.tau / count
-    points = rng.uniform(0.45, 1, (count, 1)) * np.column_stack((np.cos(angles), np.sin(angles)))
-    if rng.random() < 0.5:
-        points = shapely.get_coordinates(shapely.MultiPoint(points).convex_hull)[:-1]
-    points *= rng.uniform(12, 50) / width_of(points)
-    return {"shape": "polygon", "points_mm": points.round(2).tolist()}
-
-
-def width_of(points: Array) -> float:
-    """Return the greatest distance between two corners."""
-    return float(np.linalg.norm(points[:, None] - points, axis=-1).max())
-
-
-def _draw_fault(fault: str, suite: Suite, rng: np.random.Generator) -> dict[str, Any]:
-    if fault == "no_hole":
-        return {"hole_depth_mm": 0}
-    if fault == "too_small":
-        return {"clearance_mm": round(rng.uniform(-2, -0.2), 2)}
-    if fault == "obstruction":
-        return {"obstruction_mm": round(rng.uniform(1, 10), 2)}
-    distance, angle = rng.uniform(30, 120), rng.uniform(0, math.tau)
-    height = suite.height_mm * rng.uniform(-1, 1)
-    offset = (distance * math.cos(angle), distance * math.sin(angle), height)
-    return {"hole_offset_mm": [round(value, 1) for value in offset]}
+def _within(section: str, keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{section}.{key}": value for key, value in keys.items()}
 
 
 def _as_overrides(values: Mapping[str, Any]) -> list[str]:

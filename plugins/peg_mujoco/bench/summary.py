@@ -26,6 +26,7 @@ def summarize(rows: Sequence[Row]) -> dict[str, Any]:
     summary = _figures(rows) | {
         "over_force": sum(row["truth"]["peak_force_n"] > MAX_FORCE_N for row in rows),
         "stray_contacts": sum(row["truth"]["stray_contact"] for row in rows),
+        "mean_check_s": round(fmean(row["check_s"] for row in rows), 3),
         "mean_phase_s": {
             phase: round(fmean(row["phase_s"].get(phase, 0) for row in successes), 3)
             for phase in phases

@@ -14,6 +14,7 @@ import mujoco
 import numpy as np
 
 from peg_mujoco.contact.detection import Contacts
+from peg_mujoco.gripper import PAD_STIFFNESS
 from peg_sdk import Array, Pose
 
 STEP_S = 0.004
@@ -21,8 +22,6 @@ CONTACT_STIFFNESS = 2e7
 """In N/m: 50 N at one point sinks in by 2.5 µm, about as steel does."""
 SHEAR_RATIO = 10
 """Friction is this much stiffer, so that a contact that sticks with 5 N creeps by 6 µm/s."""
-PAD_STIFFNESS = 1e6
-"""Of the fingers along the peg, in N/m, before it slides."""
 
 _DEEPEST_M = 1e-4
 """Parts that are placed inside one another are pushed apart as if by no more than this."""

@@ -12,6 +12,7 @@ def row(success=True, false=False, duration=3.0, peak=6.0, **fields):
         "false_success": false,
         "failure": None if success else "blocked",
         "duration_s": duration,
+        "check_s": 0.5,
         "truth": {"peak_force_n": peak, "stray_contact": False},
         "phase_s": {"insert": duration},
         "shape": "square",

@@ -2,14 +2,9 @@ from collections import Counter
 
 import pytest
 
-from peg_mujoco.bench.suites import (
-    FAULTS,
-    NAMED_SHAPES,
-    SUITES,
-    common_overrides,
-    draw_overrides,
-    width_of,
-)
+from peg_mujoco.bench.faults import FAULTS
+from peg_mujoco.bench.outlines import NAMED_SHAPES, width_of
+from peg_mujoco.bench.suites import SUITES, common_overrides, draw_overrides, suite_named
 from peg_sdk import load_cell
 
 EASED = [
@@ -22,9 +17,15 @@ EASED = [
 ]
 
 
-def settings_of(suite, seed, shapes=NAMED_SHAPES):
-    common = common_overrides(load_cell("blind", EASED))
-    return load_cell("blind", [*EASED, *common, *draw_overrides(SUITES[suite], seed, shapes)[0]])
+def episode_of(suite, seed, shapes=NAMED_SHAPES, flaws=1, cell="blind", stated=EASED):
+    conditions = suite_named(suite, flaws)
+    common = [*stated, *common_overrides(conditions, load_cell(cell, stated))]
+    drawn, fault = draw_overrides(conditions, load_cell(cell, common), seed, shapes)
+    return load_cell(cell, [*common, *drawn]), fault
+
+
+def settings_of(*arguments, **options):
+    return episode_of(*arguments, **options)[0]
 
 
 @pytest.mark.parametrize(
@@ -54,12 +55,11 @@ def test_a_cell_cannot_ease_a_suites_conditions(suite, clearance, errors, grip, 
 
 def test_a_cell_may_be_slower_than_the_conditions_allow():
     cell = load_cell("blind", ["safety.max_speed_mm_s=40"])
-    assert "safety.max_speed_mm_s=40.0" in common_overrides(cell)
+    assert "safety.max_speed_mm_s=40.0" in common_overrides(SUITES["standard"], cell)
 
 
 def test_shapes_and_faults_have_equal_shares_and_a_quarter_start_out_of_view():
-    cells = [settings_of("faults", seed) for seed in range(100, 120)]
-    faults = [draw_overrides(SUITES["faults"], seed)[1] for seed in range(100, 120)]
+    cells, faults = zip(*(episode_of("faults", seed) for seed in range(100, 120)), strict=True)
     pairs = Counter((cell.part.shape, fault) for cell, fault in zip(cells, faults, strict=True))
     assert pairs == {(shape, fault): 1 for shape in NAMED_SHAPES for fault in FAULTS}
     assert sum(cell.world.options.start_in_view is False for cell in cells) == 5

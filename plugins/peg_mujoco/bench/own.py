@@ -1,0 +1,40 @@
+"""A cell as it stands, with twins in place of its devices."""
+
+from typing import Any
+
+from peg_mujoco.options import ForceSensorOptions, WorldOptions
+from peg_sdk import CellSettings, InputError, file_form, installed_plugins
+
+TWIN = {"type": "mujoco"}
+
+
+def own_twins(cell: CellSettings) -> dict[str, Any]:
+    """Return the sections to replace. A device that is a twin already keeps its flaws.
+
+    Raises:
+        InputError: The cell does not say enough to build its twin.
+    """
+    if cell.tool is None or cell.mounts is None:
+        raise InputError("suite own needs the cell's tool and mounts; `peg-skill calibrate` them")
+    # Written out, or the twin's defaults would fill in what the cell leaves to its own.
+    values = {name: file_form(getattr(cell, name)) for name in ("tool", "mounts", "safety")}
+    values |= {"hole.uncertainty": file_form(cell.hole.uncertainty), "arm": TWIN}
+    if cell.world and isinstance(cell.world.options, WorldOptions):
+        values["world.real_time"] = False
+    else:
+        values["world"] = TWIN | {"delay_ms": round(1e3 * _delay_of(cell), 3)}
+    if not (cell.force_sensor and isinstance(cell.force_sensor.options, ForceSensorOptions)):
+        values["force_sensor"] = TWIN | {"drift_n": cell.mounts.force_sensor.drift}
+    if cell.camera and cell.camera.type != TWIN["type"]:
+        values["camera"] = TWIN
+    return values
+
+
+def _delay_of(cell: CellSettings) -> float:
+    stated = installed_plugins().component("arm", cell.arm.type).timing if cell.arm else None
+    if cell.arm and stated and (timing := stated(cell.arm.options, cell)):
+        return timing.delay_s
+    raise InputError(
+        "suite own needs the arm's delay, which the cell does not state; state it in the arm "
+        "section, or add `world: {type: mujoco, delay_ms: N}`"
+    )
