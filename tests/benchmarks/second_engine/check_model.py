@@ -138,6 +138,22 @@ def test_a_tilted_round_peg_dips_until_its_edge_rests_on_two_points_of_the_rim(s
         assert hand.corners()[:, 2].min() < -0.9 * radius * math.sin(tilt)
 
 
+@pytest.mark.parametrize(
+    ("shape", "bearing"), list(zip(SHAPES, (0, 45, 90, 0, 90), strict=True)), ids=SHAPES
+)
+def test_a_peg_that_is_dipped_slid_to_the_wall_and_straightened_goes_in(shape, bearing):
+    way = np.array((math.cos(bearing * DEGREE), math.sin(bearing * DEGREE), 0))
+    axis = np.cross((0, 0, 1), way)
+    with closing(Hand(shape, 16 * MM, (0, 0, 0.6 * MM) - 2 * MM * way, 8 * DEGREE * axis)) as hand:
+        forces = [hand.move(0.4, press=down(6)), hand.move(1.3, press=6 * way - (0, 0, 6))]
+        for tilt in np.linspace(8 * DEGREE, 0, 500):
+            hand.tip.rotation = rotation_from_vector(tilt * axis)
+            forces.append(hand.move(STEP_S, press=4 * way - (0, 0, 6)))
+        forces.append(hand.move(2.5, press=down(10)))
+        assert hand.physics.tip_in_hole.position[2] == pytest.approx(-DEPTH, abs=10 * UM)
+    assert np.linalg.norm(np.vstack(forces), axis=1).max() < 12
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_corner_pressed_with_50_newtons_does_not_sink(shape, monkeypatch):
     monkeypatch.setattr(f"{Physics.__module__}.GRIP_FORCE_N", math.inf)

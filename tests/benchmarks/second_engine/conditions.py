@@ -90,10 +90,10 @@ def draw(
         return Pose((*disc(across), uniform(-along, along)), rotation_from_vector(turn))
 
     def as_told(chamfer: float) -> float:
-        return max(0.0, chamfer + uniform(-1, 1) * CHAMFER_ERROR_M) if chamfer else 0.0
+        return max(0.0, chamfer + uniform(-1, 1) * CHAMFER_ERROR_M)
 
     size = uniform(0.008, 0.04)
-    chamfer = min(uniform(0.0003, 0.001), size / 16) if seed % 3 else 0.0
+    chamfer = uniform(0.0003, min(0.001, size / 16)) if seed % 3 else 0.0
     part = Part(
         shape=SHAPES[seed % len(SHAPES)],
         size=size,
