@@ -149,7 +149,7 @@ def test_a_peg_that_is_dipped_slid_to_the_wall_and_straightened_goes_in(shape, b
         for tilt in np.linspace(8 * DEGREE, 0, 500):
             hand.tip.rotation = rotation_from_vector(tilt * axis)
             forces.append(hand.move(STEP_S, press=4 * way - (0, 0, 6)))
-        forces.append(hand.move(2.5, press=down(10)))
+        forces.append(hand.move(2.5, press=(0, 0, -10)))
         assert hand.physics.tip_in_hole.position[2] == pytest.approx(-DEPTH, abs=10 * UM)
     assert np.linalg.norm(np.vstack(forces), axis=1).max() < 12
 
