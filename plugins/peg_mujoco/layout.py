@@ -130,10 +130,10 @@ def _require_sound_peg(scene: Scene) -> None:
             f"can be bare with its end {1e3 * to_flange:.0f} mm from the flange; lower "
             "part.depth_mm or lengthen tool.tip_mm"
         )
-    if scene.peg_chamfer and mitred(scene.peg_section.polygon(), -scene.peg_chamfer).is_empty:
+    if scene.peg_chamfer and not task.part.outline.survives_inset(scene.peg_chamfer):
         raise InputError(
             f"a chamfer of {1e3 * scene.peg_chamfer:g} mm leaves the peg no end face; lower "
-            "part.chamfer_mm or world.chamfer_mm"
+            "world.chamfer_mm"
         )
 
 

@@ -40,6 +40,8 @@ RELAXATION_S = 0.002
 CAMERA_HALF_SIZE = (0.062, 0.0145, 0.013)
 """A D455's housing, which lies behind the optical frame."""
 
+_SOLVER_TOLERANCE = 1e-12
+"""At the default, so stiff a contact is left with a ripple of a quarter of a newton."""
 _GYRATION_M = 0.04
 _PEG_SHARE = 0.02
 """Of the tool's mass, which moves with the peg when it turns or slides in the fingers."""
@@ -92,7 +94,7 @@ def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
     # leave a hole, and a program that changes scenes would grow.
     spec.memory = 2**26
     option = spec.option
-    option.timestep = STEP_S
+    option.timestep, option.tolerance = STEP_S, _SOLVER_TOLERANCE
     option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, SHEAR_RATIO
     option.jacobian = mujoco.mjtJacobian.mjJAC_DENSE
     option.gravity = scene.mounts.gravity_in_base

@@ -1,13 +1,10 @@
 """Step one model, a control period at a time."""
 
-import math
-
 import mujoco
 import numpy as np
 
-from peg_mujoco.contact.detection import Contacts
-from peg_mujoco.contact.mating import Mating
 from peg_mujoco.contact.solver import STEP_S, Solver
+from peg_mujoco.contact.tracking import Tracker
 from peg_mujoco.model import ARM, FLANGE_LOAD, GRIP_JOINTS, TIP_FRAME, TIP_TWIST
 from peg_mujoco.options import PERIOD_S
 from peg_mujoco.scene import Scene
@@ -29,8 +26,8 @@ class Physics:
         self.model, self.data = model, mujoco.MjData(model)
         self.load: Array = np.zeros(6)
         self.peak_force, self.stray_contact = 0.0, False
-        self._mating = Mating(scene) if holds_peg else None
-        self._solver = Solver(model, self.data, scene.hole_in_base)
+        self._tracker = Tracker(scene) if holds_peg else None
+        self._solver = Solver(model, self.data)
         self._without_grip = model.nq - (GRIP_JOINTS if scene.gripper else 0)
         # A joint's damper acts between motor and link, so a moving motor leads its spring.
         self._lead = model.dof_damping[ARM] / model.jnt_stiffness[ARM] / STEP_S - 1
@@ -49,11 +46,12 @@ class Physics:
     def settle(self, qpos: Array) -> None:
         """Put the joints at `qpos`, at rest."""
         mujoco.mj_resetData(self.model, self.data)
-        self._solver.reset()
         self.data.qpos[:] = qpos
         self._motors = qpos[ARM].copy()
         self._springs_rest[:] = self._motors
+        self._forget_contacts()
         self._step()  # For the sensor's first reading.
+        self._forget_contacts()
         self.data.qpos[:], self.data.qvel[:] = qpos, 0.0
         self.load = self._sensed_load.copy()
 
@@ -73,7 +71,7 @@ class Physics:
         for _ in range(_STEPS):
             self._springs_rest += stride
             self._step()
-            self.peak_force = max(self.peak_force, math.hypot(*self._solver.peg_force.tolist()))
+            self.peak_force = max(self.peak_force, self._solver.peg_force)
             self.stray_contact |= self._solver.stray_contact
             load += self._sensed_load
         self.load, self._motors = load / _STEPS, motors
@@ -84,20 +82,16 @@ class Physics:
         peg = self.data.body("peg")
         return Pose(peg.xpos, peg.xmat.reshape(3, 3))
 
+    def _forget_contacts(self) -> None:
+        self._solver.reset()
+        if self._tracker is not None:
+            self._tracker.reset()
+
     def _step(self) -> None:
         model, data = self.model, self.data
         mujoco.mj_step1(model, data)
         mujoco.mj_fwdAcceleration(model, data)
-        self._solver.solve(self._contacts())
+        self._solver.solve(self._tracker and self._tracker.step(self._tip_frame, self._tip_twist))
         mujoco.mj_rnePostConstraint(model, data)
         mujoco.mj_sensorAcc(model, data)
         mujoco.mj_Euler(model, data)
-
-    def _contacts(self) -> Contacts | None:
-        frame = self._tip_frame
-        vx, vy, vz, wx, wy, wz = (STEP_S * self._tip_twist).tolist()
-        if self._mating is None or not self._mating.is_near(frame[:, 3], math.hypot(vx, vy, vz)):
-            return None
-        tips = np.array((frame, np.array(((1, -wz, wy), (wz, 1, -wx), (-wy, wx, 1))) @ frame))
-        tips[1, :, 3] = frame[:, 3] + (vx, vy, vz)
-        return self._mating.contacts(tips)

@@ -12,8 +12,6 @@ from peg_sdk import Array, Part
 
 Points: TypeAlias = NDArray[np.complex128]
 
-_THINNING_M = (1e-6, 1e-5)
-"""A polygon is true to a hundredth of the clearance, within these bounds."""
 _SAGITTA_M = 5e-7
 """How far `Section.polygon` cuts inside an arc."""
 
@@ -35,13 +33,13 @@ class Section:
     @classmethod
     def of_peg(cls, part: Part) -> Self:
         """Return the peg's cross-section in the tip frame."""
-        if part.size is not None and part.shape == "circle":
-            return cls(np.array([part.size / 2 + 0j]), 0j, part.size / 2)
+        outline = part.outline
+        if outline.is_round:
+            return cls(np.array([outline.radius + 0j]), 0j, outline.radius)
         if part.size is not None and part.shape == "semicircle":
-            center, radius = 1j * float(part.outline.points[:, 1].min()), part.size / 2
+            center, radius = 1j * float(outline.points[:, 1].min()), part.size / 2
             return cls(center + np.array((-radius, radius)), center, radius)
-        tolerance = float(np.clip(part.clearance / 100, *_THINNING_M))
-        return cls(_corners_of(shapely.simplify(shapely.Polygon(part.outline.points), tolerance)))
+        return cls(as_points(outline.points))
 
     def grown(self, distance: float) -> "Section":
         """Offset every side outwards, with mitred corners."""

@@ -34,6 +34,8 @@ MOUNTS = Mounts(
     force_sensor=ForceSensorMount(position=(0, 0, 0.025)),
     camera=CameraMount(position=(0, -0.075, 0.055), rpy=(math.radians(-35.5), 0, 0)),
 )
+JOINTS = (16e3, 20e3, 10e3, 3e3, 2.5e3, 1.5e3)
+WORKSHOP = {"stiffness": None, "joint_stiffness": JOINTS, "gripper": True}
 EXACT = ForceSensorOptions(force_noise=0, torque_noise=0, bias=0, drift=0)
 
 

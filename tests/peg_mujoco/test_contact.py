@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import pytest
-import shapely
 from attrs import evolve
+from shapely import affinity
 
 from peg_mujoco.model import COLLISION_GROUP
+from tests.peg_mujoco.overlap import true_area
 from tests.peg_mujoco.rig import SHAPES, STIFFNESS, Rig, make_task
 
 ALL_SHAPES = (*SHAPES, "ell")
@@ -23,10 +24,11 @@ def down(length):
 
 def gap_toward(part, direction):
     """How far the peg's outline can shift before it leaves the opening, by bisection."""
-    opening, low, high = shapely.Polygon(part.opening.points), 0.0, 0.005
+    peg, low, high = true_area(part), 0.0, 0.005
+    opening = peg.buffer(part.clearance / 2, join_style="mitre")
     while high - low > 1e-7:
         middle = (low + high) / 2
-        fits = opening.contains(shapely.Polygon(part.outline.points + middle * direction[:2]))
+        fits = opening.contains(affinity.translate(peg, *middle * direction[:2]))
         low, high = (middle, high) if fits else (low, middle)
     return low
 
@@ -90,14 +92,14 @@ def test_at_top_speed_the_peg_passes_neither_rim_nor_bottom(shape):
 
 @pytest.mark.parametrize("shape", ALL_SHAPES)
 @pytest.mark.parametrize("tilt_deg", [0, 0.2])
-def test_sliding_over_seams_is_smooth_and_obeys_coulomb(shape, tilt_deg):
+def test_sliding_over_the_rim_is_smooth_and_obeys_coulomb(shape, tilt_deg):
     rig = Rig(make_task(shape), friction=0.35)
     # The low side of the peg stays on the block, so there is no real edge to catch.
     rpy, press = (0, math.radians(tilt_deg), 0.03), down(6 / STIFFNESS)
     rig.place(across(-0.5, 0.008) - press, rpy)
     rig.move(across(-0.5, 0.008) + press)
     forces = rig.move(across(0.5, 0.008) + press)[20:, :3]
-    assert np.abs(np.diff(forces, axis=0)).max() < 0.25
+    assert np.abs(np.diff(forces, axis=0)).max() < 0.03
     assert np.hypot(*forces[:, :2].T) / forces[:, 2] == pytest.approx(0.35, abs=0.025)
 
 

@@ -1,4 +1,4 @@
-"""Find where one part's wire touches another part, or will within a step.
+"""Find where one part's wire touches another part, or will soon.
 
 Seen along a wall, a point is a distance s from the wall and a height z over the end face, and the
 material is the corner behind three planes:
@@ -7,7 +7,7 @@ material is the corner behind three planes:
 
 A vertex meets one of these. An edge meets a corner between two, along its own normal. Of the
 planes that separate a feature from the material now, the one that will be farthest at the end of
-the step is taken, so that a feature that is about to miss a corner never feels it.
+the coming motion is taken, so that a feature that is about to miss a corner never feels it.
 """
 
 import math
@@ -71,31 +71,29 @@ class Detector:
         """Return the contacts, if there are any.
 
         Args:
-            poses: The wire's frame now and after the step, as matrices of shape (2, 3, 4).
+            poses: The wire's frame now and after its motion, as matrices of shape (2, 3, 4).
             floor: A further plane for the vertices, as its normal and offset, shape (4,).
         """
-        placed = self._place(poses)
-        xy, z = placed[:, 0] + 1j * placed[:, 1], placed[:, 2]
-        vertices = self._wire.vertices
-        on_face = np.minimum(z[0, :vertices], z[1, :vertices]) < LOOKAHEAD_M
-        if floor is None and not on_face.any():
+        placed, count = self._place(poses), self._wire.vertices
+        now, xy, z = placed[0], placed[:, 0] + 1j * placed[:, 1], placed[:, 2]
+        on_face = np.minimum(z[0, :count], z[1, :count]) < LOOKAHEAD_M
+        if len(low := on_face.nonzero()[0]):
+            on_face[low] = shapely.contains_xy(self._end_face, now[0, low], now[1, low])
+        elif floor is None:
             return None
         self._pair(xy)
-        near = np.flatnonzero(on_face)
-        on_face[near] = shapely.contains_xy(self._end_face, *placed[0, :2].take(near, axis=1))
-        found = [self._against_walls(xy, z, on_face)]
-        found.append(_on_plane(placed[0], np.flatnonzero(on_face), _END_FACE, kind=8))
+        found = [self._against_walls(xy, z, on_face), _on_plane(now, on_face, _END_FACE, kind=8)]
         if floor is not None:
-            gaps = (floor[:3] @ placed[:, :, :vertices]).min(axis=0) + floor[3]
-            found.append(_on_plane(placed[0], np.flatnonzero(gaps < LOOKAHEAD_M), floor, kind=9))
+            gaps = np.minimum(*(floor[:3] @ placed[:, :, :count])) + floor[3]
+            found.append(_on_plane(now, gaps < LOOKAHEAD_M, floor, kind=9))
         return self._foremost(np.concatenate(found, axis=1), poses[0, :, :3])
 
     def _place(self, poses: Array) -> Array:
         """Return the points, shape (2, 3, n), with each side edge just clearing the end face."""
-        depth = _SHAFT_M - (poses[:, 2] @ self._shoulders).min(axis=0)
-        length = np.maximum(depth / max(-poses[0, 2, 2], 1e-3), _SHAFT_M)
-        far_ends = np.maximum(self._shoulders[2] - length, -self._length)
-        self._points[2, self._wire.vertices :] = far_ends
+        heights = poses[:, 2] @ self._shoulders
+        depth = np.maximum(_SHAFT_M - np.minimum(heights[0], heights[1]), _SHAFT_M)
+        far_ends = self._shoulders[2] - depth / max(-poses[0, 2, 2], 1e-3)
+        self._points[2, self._wire.vertices :] = np.maximum(far_ends, -self._length)
         placed: Array = poses @ self._points
         return placed
 
@@ -111,54 +109,54 @@ class Detector:
         near &= (along.min(axis=0) < ahead) & (along.max(axis=0) > -behind)
         self._features, wall = np.nonzero(near)
         self._ends, self._paired = ends[:, self._features], walls.at(wall)
+        self._is_vertex = self._features < self._wire.vertices
+        self._bevel = np.where(self._paired.chamfer, self._paired.chamfer, -1.0)
 
     def _against_walls(self, xy: Points, z: Array, on_face: NDArray[np.bool_]) -> Array:
-        """Return rows of contacts, and correct which vertices are `on_face` near a wall."""
-        # Axes: now or after the step, the feature's start or end, the pair.
-        ends_xy, ends_z = xy.take(self._ends, axis=1), z.take(self._ends, axis=1)
-        s, chamfer = self._paired.distance(ends_xy), self._paired.chamfer
-        gaps = np.array((ends_z, s, (s + ends_z + np.where(chamfer, chamfer, -1)) / math.sqrt(2)))
-        gaps = np.minimum(gaps[:, :, 0], gaps[:, :, 1])
+        """Return columns of contacts, and correct which vertices are `on_face` near a wall."""
+        # Axes: the feature's start or end, now or after the motion, the pair.
+        ends_xy, ends_z = (it.take(self._ends, axis=1).swapaxes(0, 1) for it in (xy, z))
+        walls, features, is_vertex = self._paired, self._features, self._is_vertex
+        s = walls.distance(ends_xy)
+        gaps = np.array((ends_z, s, (s + ends_z + self._bevel) * math.sqrt(0.5)))
+        gaps = np.minimum(gaps[:, 0], gaps[:, 1])
         least = np.minimum(gaps[:, 0], gaps[:, 1])
-        clear = (least[_WALL] > -EDGE_BREAK_M) & (gaps[_TOP, 0] > -EDGE_BREAK_M)
-        near = np.flatnonzero((least.max(axis=0) < LOOKAHEAD_M) & ~clear)
-        if not len(near):
+        near = np.minimum(least[_WALL], gaps[_TOP, 0]) < -EDGE_BREAK_M
+        near &= least.max(axis=0) < LOOKAHEAD_M
+        if not np.count_nonzero(near):
             return _NONE
-        features, walls = self._features[near], self._paired.at(near)
-        gaps, ends_xy = gaps.take(near, axis=-1), ends_xy[0].take(near, axis=-1)
-        profile = (s + 1j * ends_z).take(near, axis=-1)
         scores = _score(gaps[:, 0], gaps[:, 1])
         plane = scores.argmax(axis=0)
+        normal, at, share, gap, crosses = _edge_on_corner(s + 1j * ends_z, walls.chamfer, scores)
+        np.copyto(normal, _PLANE_NORMALS[plane], where=is_vertex)
+        np.copyto(gap, plane.choose(gaps[:, 0]), where=is_vertex)
+        at_xy = ends_xy[0, 0] + share * (ends_xy[1, 0] - ends_xy[0, 0])
+        near &= (is_vertex | crosses) & (gap > -_DEEPEST_M) & walls.covers(at_xy, at.real)
 
-        normal, share, gap, crosses = _edge_on_corner(profile, walls.chamfer, scores.max(axis=0))
-        is_vertex = features < self._wire.vertices
-        normal = np.where(is_vertex, _PLANE_NORMALS[plane], normal)
-        gap = np.where(is_vertex, gaps[plane, 0, np.arange(len(near))], gap)
-        at_xy = ends_xy[0] + share * (ends_xy[1] - ends_xy[0])
-        at = profile[0, 0] + share * (profile[0, 1] - profile[0, 0])
-        touches = (is_vertex | crosses) & (gap > -_DEEPEST_M) & walls.covers(at_xy, at.real)
-
-        flat = is_vertex & (plane == _TOP)
-        on_face[features[touches & is_vertex & ~flat & (at.imag < -EDGE_BREAK_M)]] = False
-        on_face[features[touches & flat & (at.real > -walls.chamfer - 2 * EDGE_BREAK_M)]] = True
+        if np.count_nonzero(vertex := near & is_vertex):
+            flat = vertex & (plane == _TOP)
+            near ^= flat
+            on_face[features[vertex & near & (at.imag < -EDGE_BREAK_M)]] = False
+            on_face[features[flat & (at.real + walls.chamfer > -2 * EDGE_BREAK_M)]] = True
         sideways = normal.real * walls.normal(at_xy)
         point, push = (at_xy.real, at_xy.imag, at.imag), (sideways.real, sideways.imag, normal.imag)
-        rows = np.array((*point, *push, gap, features, walls.octant))
-        return rows.compress(touches & ~flat, axis=1)
+        return np.array((*point, *push, gap, features, walls.octant)).compress(near, axis=1)
 
-    def _foremost(self, rows: Array, rotation: Array) -> Contacts | None:
+    def _foremost(self, found: Array, rotation: Array) -> Contacts | None:
         """Drop what the wire's own faces shield, and keep the nearest of each group."""
-        features = rows[7].astype(np.intp)
-        slant = self._wire.inward.take(features, axis=0) @ (rows[3:6].T @ rotation)[:, :, None]
-        kept = np.flatnonzero(slant.min(axis=(1, 2)) > -_SLANT)
+        if not found.size:
+            return None
+        features = found[7].astype(np.intp)
+        slant = self._wire.inward.take(features, axis=0) @ (found[3:6].T @ rotation)[:, :, None]
+        kept = (slant.min(axis=(1, 2)) > -_SLANT).nonzero()[0]
         if not len(kept):
             return None
         if len(kept) > _FEW:
-            groups = 10 * self._wire.group[features[kept]] + rows[8, kept]
-            order = (groups + rows[6, kept]).argsort()  # A gap is far less than 1.
+            groups = 10 * self._wire.group[features[kept]] + found[8, kept]
+            order = (groups + found[6, kept]).argsort()  # A gap is far less than 1.
             groups = groups[order]
-            kept = kept[order[np.append(True, groups[1:] != groups[:-1])]]
-        chosen = rows.take(kept, axis=1).T
+            kept = kept[order[np.concatenate(((True,), groups[1:] != groups[:-1]))]]
+        chosen = found.take(kept, axis=1).T
         return Contacts(chosen[:, :3], chosen[:, 3:6], chosen[:, 6])
 
 
@@ -167,13 +165,14 @@ _NONE = np.zeros((9, 0))
 """A column is a point, a normal, a gap, a feature, and a wall's octant or a plane's kind."""
 
 
-def _on_plane(points: Array, vertices: NDArray[np.intp], plane: Array, kind: int) -> Array:
+def _on_plane(points: Array, is_near: NDArray[np.bool_], plane: Array, kind: int) -> Array:
+    vertices = is_near.nonzero()[0]
     if not len(vertices):
         return _NONE
-    rows = np.empty((9, len(vertices)))
-    rows[:3], rows[3:6] = points.take(vertices, axis=1), plane[:3, None]
-    rows[6], rows[7], rows[8] = plane[:3] @ rows[:3] + plane[3], vertices, kind
-    return rows
+    found = np.empty((9, len(vertices)))
+    found[:3], found[3:6] = points.take(vertices, axis=1), plane[:3, None]
+    found[6], found[7], found[8] = plane[:3] @ found[:3] + plane[3], vertices, kind
+    return found
 
 
 def _score(gap_now: Array, gap_after: Array) -> Array:
@@ -181,25 +180,30 @@ def _score(gap_now: Array, gap_after: Array) -> Array:
 
 
 def _edge_on_corner(
-    profile: Points, chamfer: Array, best_plane: Array
-) -> tuple[Points, Array, Array, NDArray[np.bool_]]:
-    """Return each edge's normal, how far along it the corner is, its gap, and whether it counts.
+    profile: Points, chamfer: Array, plane_scores: Array
+) -> tuple[Points, Points, Array, Array, NDArray[np.bool_]]:
+    """Return each edge's normal, its point at the corner and share of the way there, and its gap.
+
+    The last result says which edges count: those that pass the corner, better than by any plane.
 
     Args:
-        profile: The edges' ends as s + iz, shape (2 times, 2 ends, n).
+        profile: The edges' ends as s + iz, shape (2 ends, 2 times, n).
         chamfer: Each one's wall's.
-        best_plane: The score that the edge's own normal has to match.
+        plane_scores: Shape (3, n).
     """
-    run = profile[0, 1] - profile[0, 0]
-    length = abs(run) + 1e-12
-    heading = run / length
-    normal = heading * np.where(heading.real > heading.imag, 1j, -1j)
-    corner = np.where(normal.imag > normal.real, -chamfer, -1j * chamfer)
-    foot = ((corner - profile[:, 0]) * heading.conj()).real
+    start, run = profile[0], profile[1] - profile[0]
+    length = abs(run[0]) + 1e-12
+    heading = run[0] / length
+    side = np.copysign(1.0, heading.real - heading.imag)
+    normal = 1j * side * heading
+    corner = chamfer * np.where(normal.imag > normal.real, -1, -1j)
+    to_edge = heading.conj()
+    foot = ((corner - start) * to_edge).real
     share = np.minimum(np.maximum(foot[0] / length, 0.0), 1.0)
-    nearest = profile[:, 0] + share * (profile[:, 1] - profile[:, 0])
-    gaps = ((nearest - corner) * normal.conj()).real
+    nearest = start + share * run
+    gap, gap_after = side * ((nearest - corner) * to_edge).imag
     counts = (np.minimum(normal.real, normal.imag) > -_SLANT) & (length > _TIE_M)
-    counts &= (foot.max(axis=0) > -_TIE_M) & (foot.min(axis=0) < length + _TIE_M)
-    counts &= (_score(*gaps) > best_plane - _TIE_M) & (gaps.min(axis=0) < LOOKAHEAD_M)
-    return normal, share, gaps[0], counts
+    counts &= np.maximum(foot[0], foot[1]) > -_TIE_M
+    counts &= np.minimum(foot[0], foot[1]) - length < _TIE_M
+    counts &= _score(gap, gap_after) + _TIE_M > plane_scores.max(axis=0)
+    return normal, nearest[0], share, gap, counts & (np.minimum(gap, gap_after) < LOOKAHEAD_M)

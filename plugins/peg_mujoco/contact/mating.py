@@ -1,6 +1,8 @@
 """The peg against the block, the hole's bottom and the table."""
 
 import math
+from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 
@@ -28,19 +30,22 @@ class Mating:
         self._radius = scene.task.part.outline.radius
         self._bottom = np.array((0, 0, 1, scene.floor_depth))
         hole = scene.hole_in_base
-        self._table = np.append(hole.rotation[2], hole.position[2] - scene.table_height)
+        self._table = [*hole.rotation[2].tolist(), float(hole.position[2] - scene.table_height)]
 
-    def is_near(self, tip: Array, travel: float) -> bool:
+    def is_near(self, tip: Sequence[float], travel: float) -> bool:
         """Return whether a peg whose tip is there may touch anything within `travel` metres."""
         reach = self._radius + travel + LOOKAHEAD_M
-        return bool(tip[2] < reach or self._table[:3] @ tip + self._table[3] < reach)
+        return tip[2] < reach or sum(map(mul, self._table, (*tip, 1))) < reach
 
     def contacts(self, tips: Array) -> Contacts | None:
-        """Return what pushes the peg, given its frame now and after the step, shape (2, 3, 4)."""
+        """Return what pushes the peg, given its frame now and after its motion, shape (2, 3, 4)."""
         poses = tips * _MIRROR
         (*_, x), (*_, y), (slope_x, slope_y, _, z) = tips[1].tolist()
         lowest = min(z, tips[0, 2, 3]) - self._radius * math.hypot(slope_x, slope_y) - LOOKAHEAD_M
-        found = self._peg_on_block.find(poses, self._floor(x, y, lowest))
+        floor = self._floor(x, y, lowest)
+        if floor is None and lowest > 0:
+            return None
+        found = self._peg_on_block.find(poses, floor)
         # A leaning peg reaches farther at the height of the block's top than at its tip.
         reach = self._radius + LOOKAHEAD_M + abs(z) * math.hypot(slope_x, slope_y)
         if lowest > 0 or abs(self._corners - complex(x, y)).min() > reach:
@@ -60,10 +65,10 @@ class Mating:
         scene = self._scene
         x0, y0, x1, y1 = scene.block_bounds
         if not (x0 < x < x1 and y0 < y < y1):
-            return self._table
+            return np.array(self._table)
         if scene.floor_depth == 0 or lowest > -scene.floor_depth:
             return None
-        return self._bottom if scene.floor_depth < scene.block_height else self._table
+        return self._bottom if scene.floor_depth < scene.block_height else np.array(self._table)
 
 
 def _block_rims(scene: Scene) -> list[Rim]:

@@ -10,12 +10,15 @@ takes to land. MuJoCo's convex friction would lift a sliding contact by μ h |v_
 correction adds that much to its gap, and is repeated until it fits the velocity that results.
 """
 
+import math
+from typing import NamedTuple
+
 import mujoco
 import numpy as np
 
 from peg_mujoco.contact.detection import Contacts
 from peg_mujoco.gripper import PAD_STIFFNESS
-from peg_sdk import Array, Pose
+from peg_sdk import Array, Pose, norm
 
 STEP_S = 0.004
 CONTACT_STIFFNESS = 2e7
@@ -28,18 +31,41 @@ _DEEPEST_M = 1e-4
 _LIFT_TOLERANCE_M = 1e-6
 _PASSES = 6
 _WEIGHTS = CONTACT_STIFFNESS * STEP_S**2 * np.array((1, SHEAR_RATIO, SHEAR_RATIO))
+_COMPLIANCES = 1 / _WEIGHTS
+
+
+class Manifold(NamedTuple):
+    """The peg's contacts in the base frame.
+
+    Attributes:
+        points: Shape (n, 3).
+        frames: Shape (n, 9): each normal, then two tangents.
+        gaps: Which `Solver.solve` moves on to the end of its step.
+    """
+
+    points: Array
+    frames: Array
+    gaps: Array
+
+
+def manifold_of(contacts: Contacts, hole_in_base: Pose) -> Manifold:
+    """Return contacts that were found in the hole frame, as the solver takes them."""
+    normals = contacts.normals @ hole_in_base.rotation.T
+    frames = np.array([_frame(*normal) for normal in normals.tolist()])
+    return Manifold(hole_in_base.apply(contacts.points), frames, contacts.gaps.copy())
 
 
 class Solver:
     """Solves for the peg's contacts, MuJoCo's own, and the friction of a grip if there is one.
 
     Attributes:
-        peg_force: The net contact force on the peg in the last solution, in the base frame.
+        peg_force: The size of the net contact force on the peg in the last solution.
         stray_contact: Whether anything but the peg was pushed in it.
     """
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, hole_in_base: Pose) -> None:
-        self._model, self._data, self._hole_in_base = model, data, hole_in_base
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._model, self._data = model, data
+        self._velocity, self._acceleration = data.qvel, data.qacc
         self._friction = float(model.geom("block").friction[0])
         self._blank = blank = mujoco.MjContact()
         blank.geom[:] = model.geom("block").id, model.geom("peg").id
@@ -51,81 +77,81 @@ class Solver:
 
     def reset(self) -> None:
         """Forget the last solution."""
-        self.peg_force: Array = np.zeros(3)
-        self.stray_contact, self._pad_shear = False, 0.0
+        self.peg_force, self.stray_contact, self._pad_shear = 0.0, False, 0.0
 
-    def solve(self, contacts: Contacts | None) -> None:
+    def solve(self, manifold: Manifold | None) -> None:
         """Find the accelerations. Call it once MuJoCo has found those without constraints."""
         model, data = self._model, self._data
         others = data.ncon
-        if contacts is not None:
-            normals = self._add(contacts, others)
+        if manifold is not None:
+            self._add(manifold, others)
         if self._has_grip:
             self._hold_peg()
-        if data.ncon:
-            forces = self._solve_contacts()
-            self.stray_contact = others > 0 and bool(forces[:others, 0].any())
-        else:
+        self.peg_force, self.stray_contact = 0.0, False
+        if manifold is None and not others:
             mujoco.mj_fwdConstraint(model, data)
-            self.stray_contact = False
-        if contacts is not None:
-            self.peg_force = forces[others:].ravel() @ normals.reshape(-1, 3)
-        elif self.peg_force.any():
-            self.peg_force = np.zeros(3)
+        else:
+            forces, gaps = self._solve_contacts(data.contact.dist)
+            self.stray_contact = others > 0 and bool(forces[:others, 0].any())
+            if manifold is not None:
+                manifold.gaps[:] = gaps[others:]
+                self.peg_force = norm(forces[others:].ravel() @ manifold.frames.reshape(-1, 3))
         if self._has_grip:
             self._pad_shear = -data.efc_force[0] / PAD_STIFFNESS
 
-    def _add(self, contacts: Contacts, others: int) -> Array:
-        """Hand the peg's contacts to MuJoCo; return their frames, shape (n, 9)."""
-        model, data, hole = self._model, self._data, self._hole_in_base
-        for _ in contacts.gaps:
+    def _add(self, manifold: Manifold, others: int) -> None:
+        model, data = self._model, self._data
+        for _ in range(len(manifold.gaps)):
             mujoco.mj_addContact(model, data, self._blank)
-        frames = _frames(contacts.normals @ hole.rotation.T)
         added = data.contact
-        added.pos[others:], added.frame[others:] = hole.apply(contacts.points), frames
-        added.dist[others:] = contacts.gaps
+        added.pos[others:], added.frame[others:], added.dist[others:] = manifold
         mujoco.mj_makeConstraint(model, data)
-        return frames
 
     def _hold_peg(self) -> None:
         """Make the first row the pads' spring, whose force MuJoCo caps at that of the grip."""
         data = self._data
         data.efc_D[0] = weight = PAD_STIFFNESS * STEP_S**2
         data.efc_R[0] = 1 / weight
-        data.efc_aref[0] = -(self._pad_shear + STEP_S * data.qvel[-1]) / STEP_S**2
+        data.efc_aref[0] = -(self._pad_shear + STEP_S * self._velocity[-1]) / STEP_S**2
 
-    def _solve_contacts(self) -> Array:
-        """Return each contact's force along its normal and tangents, shape (n, 3)."""
+    def _solve_contacts(self, gaps: Array) -> tuple[Array, Array]:
+        """Return each contact's force along its normal and tangents, and its gap after the step."""
         model, data, first = self._model, self._data, int(self._has_grip)
-        weights, targets, forces = (
-            field[first:].reshape(-1, 3) for field in (data.efc_D, data.efc_aref, data.efc_force)
-        )
-        weights[:] = _WEIGHTS
-        data.efc_R[first:] = 1 / weights.ravel()
-        jacobian = data.efc_J.reshape(-1, model.nv)[first : data.nefc]
-        gaps = np.maximum(data.contact.dist, -_DEEPEST_M)
-        travel = STEP_S * (jacobian @ data.qvel).reshape(-1, 3)
-        targets[:] = travel / -(STEP_S**2)
-        coasting = gaps + travel[:, 0]
-        lift = self._friction * np.hypot(travel[:, 1], travel[:, 2])
+        targets, forces = data.efc_aref[first:], data.efc_force[first:]
+        data.efc_D[first:].reshape(-1, 3)[:] = _WEIGHTS
+        data.efc_R[first:].reshape(-1, 3)[:] = _COMPLIANCES
+        jacobian = data.efc_J.reshape(-1, model.nv)[first : first + len(targets)]
+        # Lengths are divided by -h² here, which makes them reference accelerations.
+        targets[:] = coasting = jacobian @ self._velocity / -STEP_S
+        closing = np.maximum(gaps, -_DEEPEST_M) / -(STEP_S**2)
+        resting = closing + coasting[::3]
+        lift = self._friction * np.hypot(coasting[1::3], coasting[2::3])
         for _ in range(_PASSES):
-            targets[:, 0] = (coasting + lift) / -(STEP_S**2)
+            targets[::3] = resting - lift
             mujoco.mj_fwdConstraint(model, data)
-            solved = travel + STEP_S**2 * (jacobian @ data.qacc).reshape(-1, 3)
-            used, lift = lift, self._friction * np.hypot(solved[:, 1], solved[:, 2])
-            touching = (forces[:, 0] > 0) | (gaps + solved[:, 0] < 0)
-            if not (touching & (abs(lift - used) > _LIFT_TOLERANCE_M)).any():
+            solved = coasting - jacobian @ self._acceleration
+            used, lift = lift, self._friction * np.hypot(solved[1::3], solved[2::3])
+            overlaps = closing + solved[::3]
+            unsettled = abs(lift - used) > _LIFT_TOLERANCE_M / STEP_S**2
+            if not np.count_nonzero(unsettled & (np.maximum(forces[::3], overlaps) > 0)):
                 break
-            data.qacc_warmstart[:] = data.qacc
-        solution: Array = forces
-        return solution
+            data.qacc_warmstart[:] = self._acceleration
+        return forces.reshape(-1, 3), overlaps * -(STEP_S**2)
 
 
-def _frames(normals: Array) -> Array:
-    """Return each normal with two tangents, shape (n, 9), as Duff and others build them (2017)."""
-    x, y, z = normals.T
-    sign = np.copysign(1.0, z)
-    scaled_x, scaled_y = normals.T[:2] / -(sign + z)
-    both = x * scaled_y
-    first = (1 + sign * x * scaled_x, sign * both, -sign * x)
-    return np.array((x, y, z, *first, both, sign + y * scaled_y, -y)).T
+def _frame(x: float, y: float, z: float) -> tuple[float, ...]:
+    """Return a normal with two tangents, as Duff and others build them (2017)."""
+    sign = math.copysign(1.0, z)
+    scale = -1 / (sign + z)
+    both = x * y * scale
+    return (
+        x,
+        y,
+        z,
+        1 + sign * x * x * scale,
+        sign * both,
+        -sign * x,
+        both,
+        sign + y * y * scale,
+        -y,
+    )

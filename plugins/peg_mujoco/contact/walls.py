@@ -54,13 +54,13 @@ class Walls(NamedTuple):
 
     def along(self, points: Points) -> Array:
         """Return how far ahead of its wall's middle each point is."""
-        return self.radius * np.angle((points - self.center) * self.outward.conj())
+        turned = (points - self.center) / self.outward
+        return self.radius * np.arctan2(turned.imag, turned.real)
 
     def covers(self, points: Points, distance: Array) -> NDArray[np.bool_]:
         """Return whether each point, at that distance from its wall, is between the wall's ends."""
-        behind, ahead = self.limits + self.mitres * np.minimum(distance, 0.0)
-        along = self.along(points)
-        return (-behind <= along) & (along <= ahead)
+        limits, along = self.limits + self.mitres * np.minimum(distance, 0.0), self.along(points)
+        return (along >= -limits[0]) & (along <= limits[1])
 
 
 def walls_of(rims: Sequence[Rim]) -> Walls:
