@@ -23,6 +23,7 @@ EXAMPLE_OPTIONS = {
     "policy": 'step: float = setting(0.05, unit="mm", between=(1, 100), help="The longest move.")',
     "locator": 'darkest: int = setting(20, between=(0, 255), help="The least mean grey to use.")',
     "compliance": 'gain: float = setting(0.3, between=(0.01, 0.6), help="Error undone per delay.")',
+    "search": 'pitch: float = setting(0.7, between=(0.1, 1), help="In clearances, lane to lane.")',
     "augmentation": 'contrast: float = setting(0.2, between=(0, 0.9), help="The most it changes.")',
     "world": 'hole_shift: float = setting(0.0, unit="mm", between=(-50, 50), help="Along its x.")',
 }

@@ -12,6 +12,7 @@ from peg_sdk.testing.force_sensor import check_force_sensor
 from peg_sdk.testing.locator import check_locator
 from peg_sdk.testing.policy import check_policy
 from peg_sdk.testing.requirements import ConformanceError, Measurements
+from peg_sdk.testing.search import check_search
 from peg_sdk.testing.world import check_world
 
 __all__ = [
@@ -24,5 +25,6 @@ __all__ = [
     "check_force_sensor",
     "check_locator",
     "check_policy",
+    "check_search",
     "check_world",
 ]

@@ -7,6 +7,7 @@ import numpy as np
 from peg_sdk.geometry.intrinsics import Intrinsics
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.camera import Frame
+from peg_sdk.interfaces.search import SearchBrief
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
 
@@ -14,6 +15,22 @@ TASK = Task(
     part=Part(shape="square", size=0.03, clearance=0.001, depth=0.02),
     hole=Hole(position=(0.55, 0.1, 0.04), uncertainty=Uncertainty(lateral=0.01, yaw=0.05)),
     tool=Tool(tip=(0, 0, 0.18), mass=0.5, center_of_mass=(0, 0, 0.08), stiffness=(1e4, 4e4)),
+)
+BRIEF = SearchBrief(
+    part=TASK.part,
+    aim=np.array((0.001, -0.0005, 0, 0, 0, 0)),
+    lateral=0.002,
+    yaw=0.01,
+    most_yaw=0.025,
+    tilt=0.005,
+    attempt=1,
+    force=3.5,
+    speed=0.009,
+    turn_braking=5.0,
+    lever_error=0.002,
+    twist_noise=0.002,
+    period_s=0.008,
+    lag_s=0.032,
 )
 MOUNT = CameraMount(position=(0, -0.09, 0.07), rpy=(math.radians(-33), 0, 0))
 LENS = Intrinsics(640, 480, 382.0, 382.0, 319.5, 239.5)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from peg_sdk import Choice, Context, Registry
+from peg_sdk import Cell, Choice, Context, Phase, Registry
 from peg_sdk.cli.new_plugin import EXAMPLE_OPTIONS
 from tests.cli.child import ROOT, declare_plugin, peg_skill, python, set_up_rig
+from tests.skill.twin import phases_of, run
 
 EXAMPLE = ROOT / "examples" / "peg-line-sensor"
 
@@ -75,6 +76,18 @@ def test_a_new_plugin_registers_builds_and_passes_its_test(command, monkeypatch,
     tests = {}
     exec(next(Path("new/tests").glob("test_*.py")).read_text(), tests)
     tests["test_keeps_the_contract"]()
+
+
+def test_a_new_search_is_named_in_a_cell_and_finds_the_hole(command, monkeypatch):
+    command("new-plugin", "search", "raster")
+    monkeypatch.syspath_prepend(Path("peg-raster-search").absolute())
+    registry = Registry()
+    for name in ("mujoco", "servo", "impedance", "raster_search"):
+        registry.add(name, f"peg_{name}.plugin")
+    overrides = ["skill.search=raster", "world.hole_offset_mm=[1.2,-1,0.5]"]
+    result, truth, ticks = run(Cell.from_file("blind", overrides, registry=registry))
+    assert (result.success, truth.seated) == (True, True), result.reason
+    assert Phase.SEARCH in phases_of(ticks)
 
 
 def test_a_new_plugin_installs(command, tmp_path):

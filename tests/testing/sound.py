@@ -125,6 +125,28 @@ class Damper(peg.ComplianceController):
         return np.concatenate((peg.clip_norm(error / self.damping, self.max_speed), np.zeros(3)))
 
 
+class Search(peg.Search):
+    twist = np.array((0.005, 0, 0, 0, 0, 0))
+    start = np.zeros(6)
+    passes, periods = 2, 50
+
+    def reset(self, brief):
+        self.passes_left = self.passes
+
+    def next_pass(self, setpoint):
+        self.passes_left, self.periods_left = self.passes_left - 1, self.periods
+        return self.start if self.passes_left >= 0 else None
+
+    def has_dropped(self, feel):
+        return feel.depth > 0.001
+
+    def step(self, feel):
+        if self.has_dropped(feel):
+            return peg.SearchEnd.CAUGHT
+        self.periods_left -= 1
+        return self.twist if self.periods_left else peg.SearchEnd.MISSED
+
+
 class Augmentation(peg.Augmentation):
     def apply(self, images, rng):
         return images * np.float32(rng.uniform(0.5, 1.5))

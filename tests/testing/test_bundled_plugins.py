@@ -27,7 +27,7 @@ def build(kind, name):
     [
         (component.kind, component.name)
         for component in REGISTRY.components()
-        if component.kind in ("policy", "locator", "compliance", "augmentation")
+        if component.kind in ("policy", "locator", "compliance", "search", "augmentation")
     ],
 )
 def test_algorithms(kind, name):

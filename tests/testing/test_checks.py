@@ -42,6 +42,7 @@ def test_sound_plugins_pass_and_are_measured():
     found = testing.check_locator(sound.Locator(), hole_in_base=sound.Locator.hole)
     assert found["error_mm"] == 0
     assert testing.check_compliance(sound.Damper())["peak_force_n"] == pytest.approx(5)
+    assert testing.check_search(sound.Search())["bare_rim_s"] == pytest.approx(0.8, abs=0.01)
     assert "apply_cpu_ms" in testing.check_augmentation(sound.Augmentation())
     assert testing.check_world(sound.World())["times_real_time"] > 1
 
@@ -301,3 +302,27 @@ def test_a_broken_world_is_caught(message, changes):
 def test_a_world_with_a_broken_clock_is_caught(message, changes):
     with pytest.raises(ConformanceError, match=message):
         testing.check_world(sound.World(variant(sound.SteppedClock, **changes)))
+
+
+def drifting_start(self, brief):
+    self.passes_left, self.start = 1, self.start + 1e-5 * np.eye(6)[0]
+
+
+@cases(
+    ("setback.. leads 2000.0 mm", {"setback": lambda self, brief: np.array((2.0, 0))}),
+    ("no pass at all", {"passes": 0}),
+    ("next_pass.. returns must be a numpy array of shape .6,.", {"start": np.zeros(2)}),
+    ("next_pass.. leads 19.0 mm", {"start": 0.02 * np.eye(6)[0]}),
+    ("step.. leads 7.0 mm", {"periods": 500}),
+    ("give metres a second", {"twist": 5 * np.eye(6)[0]}),
+    ("unless it is a SearchEnd", {"step": lambda self, feel: "caught"}),
+    ("keep to brief.most_yaw", {"twist": 0.2 * np.eye(6)[5]}),
+    ("straighten up first", {"twist": 0.05 * np.eye(6)[3]}),
+    ("over 120 s", {"passes": np.inf, "periods": 1}),
+    ("did not end as CAUGHT", {"has_dropped": lambda self, feel: feel.depth < -0.001}),
+    ("changed what it was told", {"has_dropped": lambda self, feel: feel.wrench.fill(0)}),
+    ("forget all state", {"reset": drifting_start}),
+)
+def test_a_broken_search(message, changes):
+    with pytest.raises(ConformanceError, match=message):
+        testing.check_search(variant(sound.Search, **changes))
