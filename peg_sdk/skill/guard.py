@@ -196,7 +196,7 @@ class Guard:
         stop = self.setpoint[LINEAR] + linear * (period + speed / twice_braking)
         if not self.in_workspace(stop):
             return False
-        if self.keeps_to_corridor and not self.zones.allows(here, stop.tolist(), tilt):
+        if self.keeps_to_corridor and not self.zones.allows(here, stop.tolist()):
             return False
         if speed <= self.limits.contact_speed * (1 + 1e-9):
             return True

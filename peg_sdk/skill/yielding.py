@@ -12,8 +12,11 @@ from peg_sdk.skill.state import State
 
 TURN = slice(YAW, YAW + 1)
 
-DEAD_BAND = 3.5
+DEAD_BAND = 2.8
 """Standard deviations of noise that are not yielded to."""
+
+_MOST_GAINS = (3.0, 1.0, 1.0)
+"""Across, in tilt and in yaw. With friction, a chamfer's side force is a quarter of the push."""
 
 _LEAST_GAIN, _RECOVERY = 1 / 16, 1.01
 """An axis's gain halves whenever its load reverses, down to this, and recovers by this a period."""
@@ -52,7 +55,7 @@ class Yielding:
         stated_yaw = job.task.hole.uncertainty.yaw + tool.grip_angle
         self._bounds = np.inf, most_turn(job.zones.tilt), most_turn(stated_yaw)
         self._lever_error = lever_error(job, state)
-        self._gains, self._last = [1.0] * 3, np.zeros(6)
+        self._gains, self._last = list(_MOST_GAINS), np.zeros(6)
         self._deviation: Array = np.zeros(6)
         self.is_loaded = False
 
@@ -63,7 +66,7 @@ class Yielding:
         if job.compliance is None:
             return twist
         axial = abs(wrench[Z])
-        sideways = DEAD_BAND * noise.force + 3 * CROSS_TALK * axial + state.thresholds.contact / 8
+        sideways = DEAD_BAND * noise.force + 2 * CROSS_TALK * axial + state.thresholds.contact / 15
         dead_bands = (
             sideways,
             DEAD_BAND * noise.tilt_torque + self._lever_error * (axial + 1),
@@ -83,7 +86,7 @@ class Yielding:
         return twist
 
     def _bounded(self, index: int, group: slice, state: State, load: Array, wish: Array) -> Array:
-        gain = min(self._gains[index] * _RECOVERY, 1.0)
+        gain = min(self._gains[index] * _RECOVERY, _MOST_GAINS[index])
         if load.any():
             if load.dot(self._last[group]) < 0:
                 gain = max(gain / 2, _LEAST_GAIN)
@@ -91,4 +94,4 @@ class Yielding:
         self._gains[index], at = gain, state.setpoint[group]
         if norm(at) > self._bounds[index] and at.dot(wish) > 0:
             return 0 * wish
-        return gain * clip_norm(np.asarray(wish), self._top_speeds[index])
+        return clip_norm(gain * np.asarray(wish), min(gain, 1.0) * self._top_speeds[index])

@@ -17,8 +17,8 @@ SIDE_STEP = 0.004
 HEADROOM = 0.002
 """In m: how far above the approach height the tip travels."""
 
-_RIM_ZONE = 0.001
-"""In m: how far above the slow zone the peg may already step aside."""
+_SEARCH_LEAN = 0.15
+"""In rad: the most by which a search tilts the peg, which lifts its middle."""
 
 
 class Zones:
@@ -32,7 +32,8 @@ class Zones:
         slow_height: Under this, it keeps to contact speed.
         approach_height: Under this, it stays in the corridor.
         corridor: The corridor's radius.
-        reach: The same from the slow zone down, where the peg feels for the rim and the walls.
+        hop_height: Under this, the peg may leave the corridor to feel for the rim and the walls.
+        reach: The radius to which it may.
     """
 
     def __init__(self, task: Task) -> None:
@@ -43,8 +44,10 @@ class Zones:
         self.tilt = stated.tilt + tool.grip_angle
         self.contact_height = self.height + self._radius * self.tilt + self.lateral * stated.tilt
         self.slow_height = self.contact_height + RIM_MARGIN
-        self.approach_height = max(task.hole.approach_height, self.slow_height + _RIM_ZONE)
+        self.approach_height = max(task.hole.approach_height, self.slow_height + HEADROOM / 2)
         self.corridor = self.lateral + SLACK
+        lean = self._radius * (_SEARCH_LEAN + 2.5 * self.tilt)
+        self.hop_height = self.slow_height + HEADROOM + lean
         sideways = 2.5 * part.clearance + part.chamfer + part.hole_chamfer + SIDE_STEP
         self.reach = self.corridor + sideways + part.target_depth * stated.tilt
 
@@ -63,10 +66,10 @@ class Zones:
         is_low = min(start_z, end_z) < self.floor(tilt)
         return is_low or self._widest_low_point(start, end) > self.corridor
 
-    def allows(self, start: Sequence[float], end: Sequence[float], tilt: float) -> bool:
+    def allows(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """Whether a straight move keeps to the corridor, or is a way back for a peg outside it."""
         (start_x, start_y, start_z), (end_x, end_y, end_z) = start, end
-        at_rim = max(start_z, end_z) < self.floor(tilt) + _RIM_ZONE
+        at_rim = max(start_z, end_z) <= self.hop_height
         if self._widest_low_point(start, end) <= (self.reach if at_rim else self.corridor):
             return True
         if start_z >= self.approach_height:

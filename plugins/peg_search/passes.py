@@ -53,9 +53,14 @@ def first_pass(brief: SearchBrief) -> Pass:
     return Pass(lead, -run_up * lead.direction, False)
 
 
+def can_steer(brief: SearchBrief) -> bool:
+    """Whether the peg is wide enough for the torques to tell on which side it rests."""
+    return half_width_of(brief.part.outline) > 2.5 * brief.lever_error
+
+
 def can_probe(brief: SearchBrief) -> bool:
-    """Whether the hole is far, and the torques can tell a corner that dips from one that rests."""
-    return brief.lateral > NEAR and half_width_of(brief.part.outline) > 2.5 * brief.lever_error
+    """Whether the hole is far, and a corner that dips can be told from one that rests."""
+    return brief.lateral > NEAR and can_steer(brief)
 
 
 class Planner:
@@ -115,7 +120,8 @@ class Planner:
         if self._is_probing:
             places = [(back, lane) for back in (0.0, 0.5, 1.0) for lane in (0.0, 0.6, -0.6)]
         else:
-            count = min(math.ceil(bound / half_width_of(self._brief.part.outline)) + 1, 8)
+            spacing = min(half_width_of(self._brief.part.outline), 1.5 * self._capture(lead))
+            count = min(math.ceil(bound / spacing) + 1, 8)
             places = [(1.0, lane / (count + 0.3)) for lane in range(-count, count + 1)]
         starts = [lane * bound * aside - back * longest * ahead for back, lane in places]
         reach = bound + MOST_RUN_UP + MARGIN
@@ -145,7 +151,16 @@ class Planner:
             ]
         )
         finds: Array = shapely.contains_xy(self._opening, *in_tip.T).any(axis=1).astype(float)
-        return finds
+        aside = (tried.start - self._offsets) @ tilt_lowering(lead.direction)
+        return finds if tried.is_probe else finds * (abs(aside) < self._capture(lead))
+
+    def _capture(self, lead: Lead) -> float:
+        """How far beside the hole a pass may run. With no steering, a round side rides out."""
+        brief = self._brief
+        if lead.half_angle < math.pi / 2 or can_steer(brief):
+            return math.inf
+        part = brief.part
+        return part.outline.radius / 4 + part.clearance / 2 + (part.chamfer + part.hole_chamfer) / 2
 
     def _cost(self, tried: Pass, here: Array) -> float:
         """In metres of sliding. A hop is about four times as quick, but has to land."""

@@ -12,12 +12,15 @@ class Freshness:
     """Watches the raw values.
 
     A sensor that is noisy at rest must change all the time, and so must each of its channels that
-    is resolved too finely to repeat by chance. One that is quiet at rest must change while the arm
-    moves, unless it is a twin with no noise.
+    is resolved too finely to repeat by chance, or that stands still beside one that is. A sensor
+    that is quiet at rest must change while the arm moves, unless it is a twin with no noise.
+
+    Attributes:
+        renewal_s: For how long the sensor last held a value.
     """
 
     def __init__(self) -> None:
-        self._is_noisy = False
+        self._is_noisy, self.renewal_s = False, 0.0
         self._lively = np.zeros(6, bool)
         self.restart()
 
@@ -31,7 +34,9 @@ class Freshness:
         jitter = np.abs(np.diff(readings, 2, axis=0)).max(axis=0) > LEAST_NOISE
         distinct = np.array([len(np.unique(channel)) for channel in readings.T])
         self._is_noisy |= bool(jitter.any() and distinct.max() > len(readings) / 2)
-        self._lively = jitter & (distinct == len(readings))
+        is_fine = (jitter & (distinct == len(readings))).reshape(2, 3)
+        is_dead = (distinct == 1).reshape(2, 3) & is_fine.any(axis=1, keepdims=True)
+        self._lively |= (is_fine | is_dead).ravel()
 
     def age(self, time_s: float, reading: Array, *, must_change: bool) -> float:
         """Return for how long values that should have changed have not.
@@ -41,6 +46,9 @@ class Freshness:
             reading: Shape (6,).
             must_change: Whether even a quiet sensor should show something by now.
         """
-        self._changed_s[(reading != self._last) | (not (self._is_noisy or must_change))] = time_s
+        changed, is_watched = reading != self._last, self._is_noisy or must_change
+        if is_watched and changed.any() and self._changed_s.any():
+            self.renewal_s = time_s - float(self._changed_s.max())
+        self._changed_s[changed | (not is_watched)] = time_s
         self._last = reading
         return time_s - float(self._changed_s[self._lively].min(initial=self._changed_s.max()))

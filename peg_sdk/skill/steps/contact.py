@@ -31,6 +31,9 @@ FIRM_CREEP = 0.00002
 GAVE_WAY = 0.0003
 """In m: a contact that has yielded this far was not the end."""
 
+WEDGE_LEEWAY = 0.035
+"""In rad: walls that allow less play than this are followed this far past the stated tilt."""
+
 REBOUND_S = 0.06
 """A hard-pressed peg that drops in springs forward, which reads as a pull for about this long."""
 
@@ -134,29 +137,32 @@ class ContactStep(Step):
                 return firm
         return None
 
-    def turn_with(
-        self, firm: Firm, angle: float, push: float, axes: tuple[slice, ...]
-    ) -> Moves[bool]:
+    def turn_with(self, firm: Firm, angle: float, push: float, *, in_wedge: bool) -> Moves[bool]:
         """Tilt the way that a contact's torque points, by up to `angle`, while pressing.
 
+        A face that comes to lie flat shows by its torque letting go. A wedge's lets go at once, so
+        there the turn goes on unless the torque reverses.
+
         Returns:
-            Whether the torque let go or reversed, as it does when a face comes to lie flat.
+            Whether it was cut short by that.
         """
         job, lever = self.job, norm(firm.point)
+        axes, least = (self.across, -firm.point_error) if in_wedge else ((), 0.3 * lever)
+        most = most_turn(job.zones.tilt) + WEDGE_LEEWAY * (in_wedge and angle < WEDGE_LEEWAY)
         direction = np.array((firm.point[1], -firm.point[0])) / lever
         extra = np.zeros(6)
         extra[TILT] = turn_speed(job) * direction
         for _ in self.periods(angle / turn_speed(job)):
             tilt = self.state.setpoint[TILT]
-            if norm(tilt) > most_turn(job.zones.tilt) and tilt.dot(direction) > 0:
+            if norm(tilt) > most and tilt.dot(direction) > 0:
                 return False
             yield self.advance(job.touch_speed, push, axes, extra)
-            if self._has_reversed(direction, lever, push):
+            if self._has_reversed(direction, least, push):
                 break
         else:
             for _ in self.periods(self.lag if angle < turn_speed(job) * self.lag else 0):
                 yield self.advance(job.touch_speed, push, axes)
-            return self._has_reversed(direction, lever, push)
+            return self._has_reversed(direction, least, push)
         # By now the set-point has turned on for one lag.
         was = self.state.setpoint - self.state.under_way
         while norm(back := (was - self.state.setpoint)[TILT]) > turn_speed(job) * self.period:
@@ -170,10 +176,10 @@ class ContactStep(Step):
         unfelt = 0.4 * self.state.thresholds.contact / self.job.task.tool.mass
         return min(unfelt, BRAKING_SHARE * self.job.limits.acceleration)
 
-    def _has_reversed(self, direction: Array, lever: float, push: float) -> bool:
+    def _has_reversed(self, direction: Array, least_lever: float, push: float) -> bool:
         wrench, noise = self.state.wrench, self.state.thresholds.noise.tilt_torque
         along = wrench[TILT].dot(direction) + 2 * noise
-        return bool(wrench[Z] > push / 2 and along < 0.3 * lever * wrench[Z])
+        return bool(wrench[Z] > push / 2 and along < least_lever * wrench[Z])
 
     def _samples(self, push: float) -> int:
         """Enough for the centre of pressure to be known to a fifth of the peg's radius."""

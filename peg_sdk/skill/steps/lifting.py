@@ -67,8 +67,8 @@ class LiftingStep(ContactStep):
         """
         target = within_reach(self.job, pose)
         while True:
-            yield from self.lift(height)
-            target[Z] = self.state.setpoint[Z]
+            yield from self.lift(min(height, self.job.zones.hop_height - JUST_CLEAR))
+            target[Z] = min(self.state.setpoint[Z], self.job.zones.hop_height - JUST_CLEAR)
             if (force := (yield from self._cross(target))) is None:
                 return
             if height > self.job.zones.slow_height:

@@ -9,7 +9,7 @@ from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import Moves
 from peg_sdk.skill.steps.contact import GAVE_WAY
-from peg_sdk.skill.steps.lifting import WELL_CLEAR, LiftingStep
+from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR, LiftingStep
 from peg_sdk.skill.steps.tare import tare
 
 WIDENING = 3.0
@@ -30,7 +30,11 @@ class Retry(LiftingStep):
             raise failure(job, self.state)
         radius = job.task.part.outline.radius
         lean = radius * math.hypot(*self.state.setpoint[TILT].tolist())
-        yield from self.lift(self.clear_height(WELL_CLEAR) + lean)
+        if findings.entry is not None:
+            findings.entry = findings.entry.copy()
+            findings.entry[TILT] = self.state.setpoint[TILT]
+        height = min(self.clear_height(WELL_CLEAR) + lean, job.zones.hop_height - JUST_CLEAR)
+        yield from self.lift(height)
         yield from self.settle()
         if math.hypot(*self.state.wrench[:3].tolist()) < self.state.thresholds.contact:
             yield from tare(self)

@@ -53,8 +53,12 @@ def rest(step: Step) -> Moves[Rest]:
     """
     job, states = step.job, []
     wanted_error = TARE_ERROR * job.skill.contact_threshold
-    count = LEAST_SAMPLES
-    give_up_s = step.state.time_s + PATIENCE_S + MOST_SAMPLES * step.period
+    # A slow sensor may still be holding a value from before the arm came to rest.
+    held = max(round(job.memory.freshness.renewal_s / step.period), 1)
+    for _ in range(held - 1):
+        yield STILL
+    count = max(LEAST_SAMPLES, LEAST_SAMPLES // 2 * held)
+    give_up_s = step.state.time_s + PATIENCE_S + max(MOST_SAMPLES, count) * step.period
     while True:
         yield STILL
         states.append(step.state)
@@ -64,20 +68,20 @@ def rest(step: Step) -> Moves[Rest]:
         loads = np.array([state.load for state in window])
         noise = Noise.of(loads)
         # Differences see the noise, and not a slow sway.
-        jitter = Noise.of(np.diff(loads, axis=0)).force / math.sqrt(2)
+        jitter = Noise.of(loads[held:] - loads[:-held]).force / math.sqrt(2)
         needed = min(math.ceil((jitter / wanted_error) ** 2), MOST_SAMPLES)
         if needed > count:
             count = needed
             continue
-        error = noise.force / math.sqrt(count)
+        error = noise.force / math.sqrt(count / held)
         trend = norm(
             loads[: count // 2].mean(axis=0)[LINEAR] - loads[count // 2 :].mean(axis=0)[LINEAR]
         )
-        is_steady = trend < 2 * wanted_error + 6 * jitter / math.sqrt(count)
+        is_steady = trend < 2 * wanted_error + 6 * jitter / math.sqrt(count / held)
         is_still = norm(window[-1].pose[LINEAR] - window[0].pose[LINEAR]) < STEADY_POSITION
         is_late = step.state.time_s > give_up_s
         if is_still and is_steady and (noise.force < 2 * jitter + wanted_error or is_late):
-            job.memory.freshness.learn(np.array([state.reading for state in window]))
+            job.memory.freshness.learn(np.array([state.reading for state in window[::held]]))
             return Rest(loads.mean(axis=0), noise, error)
         if is_late and not is_still:
             raise SafetyStop("arm: it is moving, so the force sensor cannot be tared; let it stop")

@@ -43,7 +43,9 @@ class Verify(ContactStep):
                 break
             if not job.compliance:
                 break
-            is_flat = yield from self.turn_with(firm._replace(point=support), lean, push, ())
+            is_flat = yield from self.turn_with(
+                firm._replace(point=support), lean, push, in_wedge=False
+            )
             if not is_flat:
                 support = None
             elif job.task.part.outline.is_round:

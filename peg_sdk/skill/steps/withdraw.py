@@ -1,5 +1,6 @@
 """How a call ends that has not seated a peg."""
 
+from peg_sdk.coordinates import TILT
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill.step import Moves, Step
 from peg_sdk.skill.steps.lifting import LiftingStep
@@ -15,6 +16,11 @@ class Withdraw(LiftingStep):
         yield from self.hold(0)
         yield from self.lift(self.job.zones.travel_height)
         self.expects_contact = False
+        if self.job.findings.attempts:  # A search may have left the peg leaning.
+            upright = self.state.setpoint.copy()
+            upright[TILT] = 0.0
+            while not self.is_at(upright):
+                yield self.toward(upright)
         yield from self.settle()
 
 
