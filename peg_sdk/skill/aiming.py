@@ -65,6 +65,11 @@ def lever_error(job: Job, state: State) -> float:
     return 1.5 * CROSS_TALK * math.dist(job.task.tool.tip, sensor)
 
 
+def sliding_speed(job: Job) -> float:
+    """Return the speed at which the peg may meet a wall."""
+    return min(SEARCH_PACE * job.touch_speed, job.limits.contact_speed)
+
+
 def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
     """Return what a search for this hole is told."""
     thresholds = state.thresholds
@@ -78,7 +83,7 @@ def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
         tilt=job.zones.tilt,
         attempt=max(job.findings.attempts, 1),
         force=force,
-        speed=min(SEARCH_PACE * job.touch_speed, job.limits.contact_speed),
+        speed=sliding_speed(job),
         turn_braking=BRAKING_SHARE * job.limits.turn_acceleration,
         lever_error=math.hypot(lever_error(job, state), thresholds.noise.tilt_torque / force / 2),
         twist_noise=thresholds.noise.yaw_torque,

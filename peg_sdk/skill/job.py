@@ -17,6 +17,12 @@ from peg_sdk.skill.findings import Findings
 from peg_sdk.skill.memory import Memory
 from peg_sdk.skill.zones import Zones
 
+BRISK, HURRY = 0.0045, 1.35
+"""On a stiff or late arm, a touch under this many m/s is made quicker, by up to this factor."""
+
+LONGEST_TOUCH_S, MOST_HURRY = 1.2, 2.0
+"""So is one that might take longer than this."""
+
 
 @define(kw_only=True, slots=False)
 class Job:
@@ -54,10 +60,20 @@ class Job:
     @cached_property
     def touch_speed(self) -> float:
         """The speed of an expected touch, which passes the threshold by the stated overshoot."""
+        return self._touch_speed(BRISK, HURRY)
+
+    def touch_speed_over(self, distance: float) -> float:
+        """Return the same for a touch that may come anywhere in a long way."""
+        return max(self._touch_speed(distance / LONGEST_TOUCH_S, MOST_HURRY), self.touch_speed)
+
+    def _touch_speed(self, wanted: float, hurry: float) -> float:
+        """Hurry toward a wanted speed by up to a factor, which the overshoot grows by as well."""
         skill, limits = self.skill, self.limits
         for_lag = skill.touch_overshoot / (self.task.tool.stiffness[1] * self.timing.lag_s)
         for_impact = (skill.contact_threshold + skill.touch_overshoot) / limits.impact_impedance
-        return min(max(min(for_lag, for_impact), skill.min_touch_speed), limits.contact_speed)
+        gentle = min(for_lag, for_impact)
+        speed = max(gentle, min(wanted, hurry * gentle), skill.min_touch_speed)
+        return min(speed, limits.contact_speed)
 
     @cached_property
     def hardest_press(self) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, TILT, YAW, Z
+from peg_sdk.coordinates import LATERAL, LINEAR, TILT, YAW, Z
 from peg_sdk.geometry.rotation import Array, clip_norm, norm
 from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.compliance import ContactModel
@@ -14,6 +14,9 @@ TURN = slice(YAW, YAW + 1)
 
 DEAD_BAND = 2.8
 """Standard deviations of noise that are not yielded to."""
+
+TORQUE_SMOOTHING_S = 0.028
+"""Of the tilt torque, which at the tip carries the force's noise on a long lever. It halves it."""
 
 _MOST_GAINS = (3.0, 1.0, 1.0)
 """Across, in tilt and in yaw. With friction, a chamfer's side force is a quarter of the push."""
@@ -57,20 +60,32 @@ class Yielding:
         self._lever_error = lever_error(job, state)
         self._gains, self._last = list(_MOST_GAINS), np.zeros(6)
         self._deviation: Array = np.zeros(6)
+        self._torque: Array = np.zeros(2)
+        self._smoothing = job.timing.period_s / (TORQUE_SMOOTHING_S + job.timing.period_s)
         self.is_loaded = False
 
-    def twist(self, state: State, push: float, axes: tuple[slice, ...]) -> Array:
-        """Return the twist that presses with `push` newtons and yields on `axes`."""
-        job, wrench, noise = self._job, state.wrench, state.thresholds.noise
+    def twist(self, state: State, push: float, axes: tuple[slice, ...], rub: float = 0.0) -> Array:
+        """Return the twist that presses with `push` and yields on `axes`.
+
+        Args:
+            state: This period's.
+            push: In N.
+            axes: Of `LATERAL`, `TILT` and `TURN`.
+            rub: A side force, in N, that is not yielded to.
+        """
+        job, noise = self._job, state.thresholds.noise
         self.is_loaded, twist = False, np.zeros(6)
         if job.compliance is None:
             return twist
-        axial = abs(wrench[Z])
-        sideways = DEAD_BAND * noise.force + 2 * CROSS_TALK * axial + state.thresholds.contact / 15
+        self._torque += self._smoothing * (state.wrench[TILT] - self._torque)
+        wrench = state.wrench.copy()
+        wrench[TILT] = self._torque
+        force = norm(wrench[LINEAR])
+        sideways = DEAD_BAND * noise.force + 2 * CROSS_TALK * force + state.thresholds.contact / 15
         dead_bands = (
-            sideways,
-            DEAD_BAND * noise.tilt_torque + self._lever_error * (axial + 1),
-            DEAD_BAND * noise.yaw_torque + self._lever_error * (axial + 1) / 2,
+            max(sideways, rub),
+            DEAD_BAND / 2 * noise.tilt_torque + self._lever_error * force,
+            DEAD_BAND * noise.yaw_torque + self._lever_error * (force + 1) / 2,
         )
         felt = np.zeros(6)
         felt[Z] = wrench[Z]

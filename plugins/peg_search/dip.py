@@ -40,11 +40,20 @@ WALLED = 0.68
 INTO_WALL, MOST_SIDEWAYS = math.radians(8), math.radians(60)
 """A stalled peg is pushed almost along each side of its lead, to slide it along a lone wall."""
 
+EASED = 0.6
+"""The share of the tilt that is kept while the corner nests. A long peg drops only when eased."""
+
 RETREAT = 0.25
 """The peg backs off a wall at this share of the gain with which it closes in, lest it bounce."""
 
-LOST_MOTION = 0.00005
+LOST_MOTION = 0.00015
 """In m: backlash and bending, which are no progress."""
+
+SLIDING = 0.15
+"""Under this share of its speed, a peg is stalled."""
+
+MOST_BOOST, BOOSTING_LAGS = 1.0, 2
+"""Against friction the lean grows by up to this share of itself, over about this many lags."""
 
 FAR_PACE = 2.0
 """Toward a far hole the peg slides this much quicker, until it first meets a wall."""
@@ -73,6 +82,7 @@ class Dip:
         self._turn_speed = brief.speed / self._radius
         self._speed = brief.speed * (FAR_PACE if chosen.is_probe else 1.0)
         self._support: Array = np.zeros(2)
+        self._boost, self._boosting_s = 0.0, BOOSTING_LAGS * max(brief.lag_s, 0.06)
         self._yaw_gain, self._last_torque = 1.0, 0.0
         self._recent: deque[Feel] = deque(maxlen=len(self._periods(max(brief.lag_s, STALL_S))) + 1)
 
@@ -125,19 +135,21 @@ class Dip:
         brief, ahead = self._brief, self._lead.direction
         aside, stalls = tilt_lowering(ahead), 0
         first = math.copysign(1.0, self.feel.wrench[LATERAL] @ aside)
+        upright = brief.aim[TILT]
+        eased, farthest = upright + EASED * (self._tilt - upright), self._past()
         along_side = min(self._lead.half_angle - INTO_WALL, MOST_SIDEWAYS)
         for side in (first, 0.0, -first) * 4:
             heading = math.cos(side * along_side) * ahead + math.sin(side * along_side) * aside
-            began, free_s = self.feel, 0.0
+            free_s = 0.0
             self._recent.clear()
             for _ in self._periods(4 * brief.lag_s + 5 * (brief.lateral + MARGIN) / brief.speed):
-                yield self._twist(self._tilt, heading)
+                yield self._twist(eased, heading)
                 if self._has_dropped() or self._has_overshot():
                     return self._has_dropped()
                 free_s = 0.0 if self._is_walled() else free_s + brief.period_s
                 if self._is_stalled() or free_s * brief.speed > 0.002:
                     break
-            gained = (self.feel.pose - began.pose)[LATERAL] @ ahead
+            gained, farthest = self._past() - farthest, max(self._past(), farthest)
             is_home = self._is_walled() and gained < brief.part.clearance / 3 + LOST_MOTION
             if (stalls := stalls + 1 if is_home else 0) == 3:
                 break
@@ -154,18 +166,28 @@ class Dip:
             share = brief.period_s / (SMOOTHING_S + brief.period_s)
             point = clip_norm(center_of_pressure(feel.wrench), self._radius)
             self._support = self._support + share * (point - self._support)
+        self._learn_friction()
         if self._is_walled():
             self._speed = brief.speed
         offset = tilt - feel.setpoint[TILT]
         twist[TILT] = velocity_toward(offset, self._turn_speed, brief.turn_braking, brief.period_s)
         if heading.any() or self._has_dropped():
             side = feel.wrench[LATERAL] / (LEAN * brief.force)
-            urge = heading + side
+            urge = (1 + self._boost) * heading + side
             if (backing := urge @ side) > 0:
                 urge -= (1 - RETREAT) * backing * side / (side @ side)
             twist[LATERAL] = self._speed * clip_norm(urge, 1.0)
         twist[YAW] = self._turning()
         return twist
+
+    def _learn_friction(self) -> None:
+        """While the peg keeps sliding, what slows it is friction: lean harder, up to a bound."""
+        recent, brief = self._recent, self._brief
+        pace = self._moved_since(recent[0]) / (len(recent) * brief.period_s * self._speed)
+        change = 0.6 - pace if pace > SLIDING else -2 * self._boost
+        self._boost = min(
+            max(self._boost + change * brief.period_s / self._boosting_s, 0.0), MOST_BOOST
+        )
 
     def _heading(self) -> Array:
         """From the point that carries the peg toward the lead corner, as far as that is known."""
@@ -210,7 +232,7 @@ class Dip:
         if len(self._recent) != self._recent.maxlen or not self._is_walled():
             return False
         duration_s = (len(self._recent) - 1) * self._brief.period_s
-        return self._moved_since(self._recent[0]) < 0.2 * self._brief.speed * duration_s
+        return self._moved_since(self._recent[0]) < SLIDING * self._brief.speed * duration_s
 
     def _moved_since(self, earlier: Feel) -> float:
         moved = self.feel.pose - earlier.pose

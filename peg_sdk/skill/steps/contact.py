@@ -70,6 +70,10 @@ class ContactStep(Step):
         """Whether something pushes back along the axis."""
         return bool(self.state.wrench[Z] > self.state.thresholds.contact)
 
+    def rub(self) -> float:
+        """Return the side force, in N, that is not yielded to."""
+        return 0.0
+
     def speed_down_to(self, height: float, final_speed: float = 0.0) -> float:
         """Return the quickest descent that can slow to `final_speed` by a height.
 
@@ -91,7 +95,7 @@ class ContactStep(Step):
         """
         state = self.state
         self._expect_no_pull()
-        twist = self.yielding.twist(state, push, axes)
+        twist = self.yielding.twist(state, push, axes, self.rub())
         if not self.is_resisted:
             gaining = self._gentle_acceleration * self.period - min(state.velocity[Z], 0.0)
             twist[Z] = -min(speed, gaining)
@@ -147,7 +151,7 @@ class ContactStep(Step):
             Whether it was cut short by that.
         """
         job, lever = self.job, norm(firm.point)
-        axes, least = (self.across, -firm.point_error) if in_wedge else ((), 0.3 * lever)
+        axes, least = (self.across, -firm.point_error if in_wedge else 0.3 * lever)
         most = most_turn(job.zones.tilt) + WEDGE_LEEWAY * (in_wedge and angle < WEDGE_LEEWAY)
         direction = np.array((firm.point[1], -firm.point[0])) / lever
         extra = np.zeros(6)

@@ -51,7 +51,7 @@ class FeelWalls(ContactStep):
         """Return the set-point's (x, y) at which a wall pushed back, or None."""
         job, target = self.job, start.copy()
         target[LATERAL] += side * wall_travel(job, self.state)
-        target, speed = aiming.within_reach(job, target), aiming.SEARCH_PACE * job.touch_speed
+        target, speed = aiming.within_reach(job, target), aiming.sliding_speed(job)
         waited_s = 0.0
         while waited_s <= self.lag:
             target[Z] = self.state.setpoint[Z]

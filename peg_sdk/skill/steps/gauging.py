@@ -34,10 +34,12 @@ class GaugingStep(LiftingStep):
     Attributes:
         place: The pose at which to come down; its height is ignored.
         highest: The tip's height from which a touch is expected, and so the descent gentle.
+        band: How far below that it may come.
     """
 
     place: Array
     highest: float
+    band = 0.0
 
     def on_the_way(self) -> None:
         """Called in each period of the descent, to move `place` and `highest`."""
@@ -64,7 +66,7 @@ class GaugingStep(LiftingStep):
             left = norm((target - state.setpoint)[LATERAL]) + self._radius * norm(
                 (target - state.setpoint)[TILT]
             )
-            speed = self.speed_down_to(self.highest, job.touch_speed)
+            speed = self.speed_down_to(self.highest, job.touch_speed_over(self.band))
             if left > 0.0003 and is_above:
                 headroom = state.setpoint[Z] - self.highest
                 speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)

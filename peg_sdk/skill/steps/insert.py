@@ -9,11 +9,11 @@ from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
 
-WEDGE_OVERSHOOT = 1.5
-"""A wedge, which most insertions never meet, may overshoot by this many times a touch's force."""
+RUB = 0.4
+"""The share of the pressing force with which a peg that may wedge is let rub on a wall."""
 
-WEDGE_FRICTION = 0.4
-"""A typical coefficient, from which a wedge's stiffness follows."""
+WEDGE_PACE = 0.8
+"""Of the contact speed, where the peg may wedge: that is stiffer than a push on its end."""
 
 
 class Insert(ContactStep):
@@ -24,6 +24,7 @@ class Insert(ContactStep):
     """
 
     phase = Phase.INSERT
+    _is_in = False
 
     def moves(self) -> Moves[Ending]:
         job, findings, part = self.job, self.job.findings, self.job.task.part
@@ -33,7 +34,9 @@ class Insert(ContactStep):
         calm_from_s = self.state.time_s
         while True:
             state, depth = self.state, self.depth
-            if depth > opening:
+            self._is_in = depth > opening
+            axes = self.across + (TILT,) * self._may_wedge()
+            if self._is_in:
                 findings.inside = state.setpoint
                 if findings.entry is None:
                     findings.entry = state.setpoint
@@ -50,7 +53,7 @@ class Insert(ContactStep):
             if self.is_resisted:
                 if part.has_bottom and depth > part.depth - proof.bottom_band(job):
                     return Ending.AT_DEPTH
-                if firm := (yield from self.press(state.thresholds.press, self.across)):
+                if firm := (yield from self.press(state.thresholds.press, axes)):
                     findings.depth, findings.stop = self.depth, firm
                     is_on_rim = findings.depth < proof.rim_depth(job)
                     return Ending.ON_RIM if is_on_rim else Ending.JAMMED
@@ -59,7 +62,12 @@ class Insert(ContactStep):
             speed = job.touch_speed if state.time_s < calm_from_s else self._speed(depth)
             if not part.has_bottom:
                 speed = min(speed, self.speed_down_to(self._height_at(part.target_depth)))
-            yield self.advance(speed, state.thresholds.press, self.across)
+            yield self.advance(speed, state.thresholds.press, axes)
+
+    def rub(self) -> float:
+        """A wall that is only just touched gives no torque to tell which way the peg leans."""
+        is_free = self._may_wedge() and not self.is_resisted
+        return RUB * self.state.thresholds.press * is_free
 
     def _height_at(self, depth: float) -> float:
         """The set-point's height for a depth. A real servo stands a little off its set-point."""
@@ -71,11 +79,14 @@ class Insert(ContactStep):
 
     def _speed(self, depth: float) -> float:
         job, part, gentle = self.job, self.job.task.part, self.job.touch_speed
-        speed = min(job.limits.contact_speed, max(self._wedge_speed(depth), gentle))
+        speed = job.limits.contact_speed
+        if self._may_wedge() and job.zones.tilt * depth > 0.8 * part.clearance:
+            ease = 1 - self.state.wrench[Z] / self.state.thresholds.contact
+            speed = max(speed * min(WEDGE_PACE, 1.2 * ease), gentle)
         if (band := self._opening_band()) and depth < band[1]:
             speed = min(speed, self.speed_down_to(self._height_at(band[0]), gentle))
         if part.has_bottom:
-            near = self._height_at(part.depth - proof.bottom_band(job) / 2)
+            near = self._height_at(part.depth - proof.bottom_band(job) / 3)
             speed = min(speed, self.speed_down_to(near, gentle))
             # Once the set-point is as deep as the bottom needs, wait for it to be felt.
             press, datum = self.state.thresholds.press, job.findings.datum
@@ -95,22 +106,12 @@ class Insert(ContactStep):
             return None
         datum = findings.datum
         doubt = datum.error + datum.center_error / 2
-        return max(aiming.chamfers(job) - overlap, 0.0) - doubt, aiming.chamfers(job) + doubt
+        widest = aiming.chamfers(job) + aiming.CHAMFER_ERROR / 2 * (aiming.chamfers(job) > 0)
+        bend = self.state.thresholds.contact * datum.compliance
+        return max(aiming.chamfers(job) - overlap, 0.0) - doubt, widest + doubt + bend
 
-    def _wedge_speed(self, depth: float) -> float:
-        """The speed at which a wedge that began a little deeper would overshoot by what is allowed.
-
-        A peg with clearance c that leans by t touches two walls from the depth l = c / t on. With
-        K the stiffness in rotation and u the friction, it then resists by 2 u K c / l³ a metre.
-        """
-        job, tool = self.job, self.job.task.tool
-        clearance, lean = job.task.part.clearance, job.zones.tilt
-        engaged = self.job.findings.datum.height - self.state.setpoint[Z] - aiming.chamfers(job)
-        if lean * job.task.part.target_depth <= clearance:
-            return math.inf
-        onset = clearance / lean
-        length = max(engaged, onset)
-        wedge = 2 * WEDGE_FRICTION * tool.rotational_stiffness * clearance / length**3
-        compliance = 1 / wedge + 1 / tool.stiffness[1]
-        speed = WEDGE_OVERSHOOT * job.skill.touch_overshoot * compliance / self.lag
-        return self.speed_down_to(self._height_at(onset + aiming.chamfers(job)), speed)
+    def _may_wedge(self) -> bool:
+        """Whether the peg is so deep that it may touch two walls: at clearance / lean, or soon."""
+        job = self.job
+        engaged = self.depth - aiming.chamfers(job)
+        return self._is_in and engaged * job.zones.tilt > job.task.part.clearance / 3

@@ -14,6 +14,9 @@ from peg_sdk.skill.step import Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.zones import SLACK
 
+LANDING_PACE = 0.75
+"""Of the speed of a touch, at which a peg that has lost the rim follows it down."""
+
 DIPPED = 0.00005
 """In m: the peg's low side is this far under the rim only where there is an opening."""
 
@@ -48,4 +51,6 @@ class Slide(ContactStep):
                 return Ending.MISSED
             # A peg that has fallen in goes no deeper until it is upright and walled in.
             is_falling = depth > job.task.part.target_depth / 2
-            yield self.advance(0.0 if is_falling else self.speed_to_push(push), push, (), twist)
+            yield self.advance(
+                0.0 if is_falling else LANDING_PACE * job.touch_speed, push, (), twist
+            )

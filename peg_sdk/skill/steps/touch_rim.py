@@ -67,7 +67,7 @@ class TouchRim(GaugingStep):
         self.place[LATERAL] += self._offset
         self.place = aiming.within_reach(job, self.place)
         lean = job.zones.contact_height - job.zones.height
-        self.highest = hole.pose[Z] + hole.height + lean / 2
+        self.highest, self.band = hole.pose[Z] + hole.height + lean / 2, 2 * hole.height
 
     def _is_on_slope(self, touch: Touch) -> bool:
         job, wrench = self.job, touch.firm.wrench

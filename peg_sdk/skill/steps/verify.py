@@ -8,7 +8,7 @@ from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import proof
 from peg_sdk.skill.findings import Cause, Firm
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
-from peg_sdk.skill.steps.contact import FIRM_SHARE, ContactStep
+from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
 
 LEVELLINGS = 4
 """A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
@@ -27,11 +27,15 @@ class Verify(ContactStep):
             return (yield from self._on_bottom())
         return (yield from self._at_stop_depth())
 
+    def rub(self) -> float:
+        """Friction on the bottom is no wall."""
+        return FRICTION * float(self.state.wrench[Z])
+
     def _on_bottom(self) -> Moves[Ending]:
         job, findings, push = self.job, self.job.findings, self.state.thresholds.press
         lean, support = proof.most_lean(job, self.state.setpoint), None
         for turns in range(LEVELLINGS + 1):
-            if (firm := (yield from self.press(push))) is None:
+            if (firm := (yield from self.press(push, self.across))) is None:
                 return Ending.GAVE_WAY
             findings.stop = last = firm
             findings.depth = proof.along_axis(job, findings.datum.depth(firm.pose, firm.wrench))
@@ -67,7 +71,7 @@ class Verify(ContactStep):
         if push > job.hardest_press:
             findings.cause = Cause.UNPROVED
             return Ending.FAILED
-        if (harder := (yield from self.press(push))) is None:
+        if (harder := (yield from self.press(push, self.across))) is None:
             return Ending.GAVE_WAY
         findings.held = max(findings.held, harder.held)
         while not self.is_at(seated):
