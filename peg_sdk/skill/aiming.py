@@ -112,8 +112,11 @@ def touching_offset(job: Job, state: State, hole: HoleEstimate) -> Array:
     wanted = job.search.setback(brief(job, state, hole)) if job.search else np.zeros(2)
     direction = wanted / norm(wanted) if wanted.any() else across(job, hole.pose)
     # Wherever the hole may be, if that is near; a peg that falls in instead steps aside.
-    least = overlap(job) + (hole.lateral if hole.lateral < overlap(job) else 0.0)
-    least = max(least, min(hole.lateral, 2 * overlap(job)))
+    clear = job.task.part.clearance / 2 + 0.6 * chamfers(job)
+    least = max(
+        overlap(job) + min(hole.lateral, overlap(job)) / 2,
+        min(hole.lateral, SIDE_STEP * 0.75) + clear,
+    )
     return direction * max(least, 0.0 if is_aimed(job, hole) else norm(wanted))
 
 

@@ -24,7 +24,7 @@ Moves: TypeAlias = Generator[Array, None, Value]
 DIP = 0.0004
 """In m: the least by which the lead corner hangs below the middle of the peg's end."""
 
-TILT_RATIO, YAW_RATIO = 2.0, 0.5
+TILT_RATIO, YAW_RATIO = 1.6, 0.5
 """The tilt adds this many times the unknown tilt, or the unknown yaw, to what gives the dip."""
 
 MOST_TILT = math.radians(8)
@@ -49,7 +49,7 @@ RETREAT = 0.25
 LOST_MOTION = 0.00015
 """In m: backlash and bending, which are no progress."""
 
-SLIDING = 0.15
+SLIDING = 0.17
 """Under this share of its speed, a peg is stalled."""
 
 MOST_BOOST, BOOSTING_LAGS = 1.0, 2
@@ -90,7 +90,9 @@ class Dip:
         """Yield a twist for each period, then return how the pass ended."""
         if self._is_probe and not (yield from self._dips()):
             return SearchEnd.MISSED
-        if not ((yield from self._slide_home()) and (yield from self._nest())):
+        if not (yield from self._slide_home()):
+            return SearchEnd.MISSED
+        if not (self._has_dropped() or self._is_sinking() or (yield from self._nest())):
             return SearchEnd.MISSED
         upright = self._brief.aim[TILT]
         for _ in self._periods(3 * self._angle / self._turn_speed + 1):
@@ -161,6 +163,7 @@ class Dip:
         """Return the twist that tilts, and slides against damping: v = speed (h + f / lean)."""
         brief, feel, twist = self._brief, self.feel, np.zeros(6)
         self._recent.append(feel)
+        self._last_heading = heading
         if feel.wrench[Z] > brief.force / 2:
             # A wall's push acts a little above the tip; its torque is too small to matter here.
             share = brief.period_s / (SMOOTHING_S + brief.period_s)
@@ -232,7 +235,15 @@ class Dip:
         if len(self._recent) != self._recent.maxlen or not self._is_walled():
             return False
         duration_s = (len(self._recent) - 1) * self._brief.period_s
-        return self._moved_since(self._recent[0]) < SLIDING * self._brief.speed * duration_s
+        moved = self.feel.pose - self._recent[0].pose
+        onward = max(moved[LATERAL] @ self._last_heading, 0) + self._radius * abs(moved[YAW]) / 2
+        return bool(onward < SLIDING * self._brief.speed * duration_s)
+
+    def _is_sinking(self) -> bool:
+        """Whether a stalled peg goes down: only walls hold it, and no rim."""
+        duration_s = (len(self._recent) - 1) * self._brief.period_s
+        sunk = self.feel.depth - self._recent[0].depth
+        return sunk > 2 * SLIDING * self._brief.speed * duration_s
 
     def _moved_since(self, earlier: Feel) -> float:
         moved = self.feel.pose - earlier.pose

@@ -51,7 +51,7 @@ class Insert(ContactStep):
             ):
                 return Ending.AT_DEPTH
             if self.is_resisted:
-                if part.has_bottom and depth > part.depth - proof.bottom_band(job):
+                if part.has_bottom and depth > part.depth - proof.window(job):
                     return Ending.AT_DEPTH
                 if firm := (yield from self.press(state.thresholds.press, axes)):
                     findings.depth, findings.stop = self.depth, firm

@@ -30,19 +30,21 @@ class Relieve(ContactStep):
     phase = Phase.INSERT
 
     def moves(self) -> Moves[Ending]:
-        job, findings = self.job, self.job.findings
+        job, findings, part = self.job, self.job.findings, self.job.task.part
         firm, has_levelled, press = findings.stop, False, self.state.thresholds.press
         while firm:
             if self.depth > findings.jam_depth + GAVE_WAY:
                 findings.jam_depth, findings.reliefs = self.depth, 0
+            if part.has_bottom and self.depth > part.depth - 0.8 * proof.window(job):
+                return Ending.GAVE_WAY
             engaged = self.depth - aiming.chamfers(job)
-            is_in = engaged > job.task.part.outline.radius * job.zones.tilt
+            is_in = engaged > part.outline.radius * job.zones.tilt
             if findings.reliefs >= (len(PUSHES) if is_in else TRIES_AT_OPENING):
                 break
             push = max(min(PUSHES[findings.reliefs] * press, job.hardest_press), press)
             findings.reliefs += 1
             if job.compliance and is_in and norm(firm.point) > firm.point_error:
-                lean = min(job.task.part.clearance / engaged, most_turn(job.zones.tilt))
+                lean = min(part.clearance / engaged, most_turn(job.zones.tilt))
                 has_levelled |= yield from self.turn_with(
                     firm, STRAIGHTENING * lean, press, in_wedge=True
                 )
@@ -54,6 +56,6 @@ class Relieve(ContactStep):
             return Ending.ON_RIM
         # On something flat, turning soon moves the push to the face's other side.
         is_twisted = norm(firm.point) > firm.point_error and not has_levelled
-        can_wedge = job.task.part.clearance / findings.depth < MOST_LEAN
+        can_wedge = part.clearance / findings.depth < MOST_LEAN
         findings.cause = Cause.TILT if is_twisted and can_wedge else Cause.OBSTRUCTION
         return Ending.FAILED

@@ -10,12 +10,13 @@ from peg_sdk.geometry.rotation import norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.interfaces.search import Feel, SearchEnd
 from peg_sdk.skill import aiming
+from peg_sdk.skill.job import BRISK
 from peg_sdk.skill.step import Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.zones import SLACK
 
 LANDING_PACE = 0.75
-"""Of the speed of a touch, at which a peg that has lost the rim follows it down."""
+"""Of the speed of a brisk touch, at which a peg that has lost the rim follows it down."""
 
 DIPPED = 0.00005
 """In m: the peg's low side is this far under the rim only where there is an opening."""
@@ -31,6 +32,7 @@ class Slide(ContactStep):
         assert search is not None
         brief = aiming.brief(job, self.state, findings.aim)
         push, has_dipped = brief.force, False
+        landing = max(LANDING_PACE * job.touch_speed, min(job.touch_speed, BRISK))
         while True:
             state = self.state
             depth = findings.datum.height - findings.datum.unloaded(state.pose, state.wrench)
@@ -51,6 +53,4 @@ class Slide(ContactStep):
                 return Ending.MISSED
             # A peg that has fallen in goes no deeper until it is upright and walled in.
             is_falling = depth > job.task.part.target_depth / 2
-            yield self.advance(
-                0.0 if is_falling else LANDING_PACE * job.touch_speed, push, (), twist
-            )
+            yield self.advance(0.0 if is_falling else landing, push, (), twist)

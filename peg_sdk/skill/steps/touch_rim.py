@@ -71,8 +71,8 @@ class TouchRim(GaugingStep):
 
     def _is_on_slope(self, touch: Touch) -> bool:
         job, wrench = self.job, touch.firm.wrench
-        is_surely_flat = norm(self._offset) >= aiming.overlap(job) + job.findings.aim.lateral
-        may_matter = not (job.task.part.has_bottom and is_surely_flat)
+        # Friction on the flat can read the same, so this is asked only where it may well matter.
+        may_matter = not job.task.part.has_bottom or norm(self._offset) < job.findings.aim.lateral
         return bool(may_matter and norm(wrench[LATERAL]) > SLOPE * wrench[Z])
 
     def _touch_further_out(self, sloping: Touch | None) -> Moves[Touch | None]:
