@@ -5,7 +5,7 @@ import pytest
 from attrs import evolve
 
 from peg_mujoco.options import PERIOD_S, ForceSensorOptions
-from peg_sdk import ForceSensorMount
+from peg_sdk import ForceSensorMount, Pose
 from tests.peg_mujoco.rig import EXACT, MOUNTS, STIFFNESS, Rig
 
 WEIGHT = 0.3 * 9.81
@@ -78,3 +78,71 @@ def test_the_bias_is_drawn_and_drifts_slowly():
     rig.wait(round(10 / PERIOD_S))
     assert 0.5 < np.abs(first - exact)[:3].max() <= 5
     assert 0.005 < np.abs(read(rig) - first)[:3].max() <= 0.3 / 6
+
+
+def load_tool(rig, force=(0, 0, 0), torque=(0, 0, 0)):
+    """Load the tool at the sensor's origin, along the sensor's axes."""
+    sensor = rig.arm.read().flange_in_base @ MOUNTS.force_sensor.pose_in_flange
+    tool, force = rig.world.data.body("tool"), sensor.rotation @ force
+    torque = sensor.rotation @ torque + np.cross(sensor.position - tool.xipos, force)
+    tool.xfrc_applied = (*force, *torque)
+
+
+def test_each_axis_leaks_up_to_its_share_into_each_other_at_a_lever_of_40_mm():
+    rig, gains = Rig(sensor=evolve(EXACT, cross_talk=0.01), stiffness=1e6), []
+    levers, unloaded = np.repeat((1, 0.04), 3), read(rig)
+    for load in np.diag(5 * levers):
+        load_tool(rig, load[:3], load[3:])
+        rig.wait(20)
+        gains.append((read(rig) - unloaded) / levers / 5)
+    leaks = abs(np.array(gains) - np.eye(6))
+    assert leaks.diagonal().max() < 1e-3
+    for block in (leaks[:3, 3:], leaks[3:, :3], leaks[:3, :3], leaks[3:, 3:]):
+        assert 0.005 < block.max() < 0.0105
+
+
+def test_the_filter_closes_on_a_step_with_its_time_constant():
+    rig = Rig(sensor=evolve(EXACT, filter=0.016), stiffness=2e6)
+    load_tool(rig, (0, 0, 10))
+    rig.wait(3)
+    assert read(rig)[2] - WEIGHT == pytest.approx(10 * (1 - math.exp(-24 / 16)), abs=0.03)
+
+
+def test_the_cables_pull_grows_evenly_to_its_full_size_at_the_hole():
+    rig = Rig(sensor=evolve(EXACT, cable_pull=3))
+    start, weight = rig.arm.read().flange_in_base.position, (0, 0, WEIGHT)
+    assert read(rig)[:3] == pytest.approx(weight, abs=1e-4)
+    task = rig.world.scene.task
+    hole = task.hole.pose_in_base @ task.tool.tip_in_flange.inverse()
+    halfway = Pose((start + hole.position) / 2, hole.rotation)
+    rig.world.arrange(hole_offset=(0, 0, -0.005))
+    rig.world.stage(task)
+    for flange, pull in ((halfway, 1.5), (hole, 3)):
+        rig.world.place(rig.arm.kinematics.inverse(flange, rig.world.joints()))
+        force, torque = np.split(read(rig) - (*weight, 0, 0, 0), 2)
+        assert np.linalg.norm(force) == pytest.approx(pull, abs=1e-3)
+        assert torque == pytest.approx(np.cross((0.03, 0, 0.04), force), abs=1e-4)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_compensated_sensor_reads_contact_but_no_weight_in_any_attitude(sign):
+    mount = ForceSensorMount(position=(0.01, 0, 0.03), rpy=(0, 0, 2), sign=sign, compensated=True)
+    rig = Rig(mounts=evolve(MOUNTS, force_sensor=mount), hole_depth=0)
+    rig.place((0, 0, 0.3), (1.0, 0.3, 0))
+    assert read(rig) == pytest.approx(np.zeros(6), abs=1e-4)
+    rig.place((0, 0, 0))
+    rig.move((0, 0, -10 / STIFFNESS))
+    rig.wait(10)
+    assert read(rig)[2] == pytest.approx(-10 * sign, abs=0.1)
+
+
+@pytest.mark.parametrize("when", [{"freeze_after": 9.5 * PERIOD_S}, {"freeze_below": 0.0991}])
+def test_a_frozen_sensor_repeats_one_value_under_fresh_stamps(when):
+    rig, readings = Rig(sensor=ForceSensorOptions(**when)), []
+    rig.place((0, 0, 0.1))
+    for height in (*np.linspace(0.0999, 0.0985, 15), 0.1, 0.1):
+        rig.step_to((0, 0, height))
+        readings.append((rig.sensor.read().time_s, read(rig)[0]))
+    stamps, values = np.diff(readings, axis=0).T
+    assert stamps == pytest.approx(PERIOD_S)
+    assert (values != 0).tolist() == [True] * 9 + [False] * 7

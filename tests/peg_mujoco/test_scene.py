@@ -1,5 +1,7 @@
 import itertools
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.layout import draw_scene
 from peg_mujoco.options import WorldOptions
 from peg_mujoco.start import hole_in_view
-from peg_sdk import InputError, Pose, norm, vector_from_rotation
+from peg_sdk import InputError, Pose, load_cell, norm, vector_from_rotation
 from tests.peg_mujoco.rig import MOUNTS, SHAPES, make_task
 
 SEEDS = st.integers(0, 10**6)
@@ -143,3 +145,43 @@ def test_a_start_in_view_needs_a_camera_mount():
 def test_a_clearance_that_closes_the_hole_is_refused():
     with pytest.raises(InputError, match=r"world\.clearance_mm: -10 closes"):
         draw(make_task(size=0.005), clearance=-0.01)
+
+
+@QUICK
+@given(SEEDS, st.booleans(), st.sampled_from([40, 150, 500, 5000]))
+def test_the_grip_and_the_stiffness_stay_within_what_the_cell_states(seed, gripper, stiffest):
+    task, angle = make_task(), math.radians(1)
+    bounds = {"grip_axial_error": 0.001, "grip_angle": angle, "rotational_stiffness": stiffest}
+    task = evolve(task, tool=evolve(task.tool, **bounds))
+    scene = draw(task, seed, gripper=gripper, start_joints=(0,) * 6)
+    assert norm(scene.peg_offset[:2]) <= 0.0005
+    assert abs(scene.peg_offset[2]) <= 0.001
+    assert max(norm(scene.peg_skew[:2]), abs(scene.peg_skew[2])) <= angle
+    assert scene.turn_stiffness <= stiffest
+    if gripper:
+        assert 0.4 * min(150, stiffest) <= scene.gripper.turn_stiffness <= min(150, stiffest)
+        assert 0.025 <= scene.gripper.bare_length <= 0.035
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["hole.position_mm=[900, 600, 40]"], "cannot put the peg into a hole at .900, 600, 40."),
+        (["hole.position_mm=[100, 0, 40]"], "change hole.position_mm"),
+        (
+            ["hole.position_mm=[900, 600, 40]", "world.start_joints_deg=[0,-90,90,-90,90,0]"],
+            "reach",
+        ),
+        (["world.gripper=true", "part.depth_mm=110"], "at most 100 mm of it can be bare"),
+        (["world.gripper=true", "world.bare_length_mm=18"], "leave 18 mm of the peg bare"),
+        (["part.size_mm=8", "world.chamfer_mm=5"], "leaves the peg no end face"),
+    ],
+)
+def test_a_cell_that_the_twin_cannot_build_is_refused_at_load(overrides, message):
+    with pytest.raises(InputError, match=message):
+        load_cell("blind", overrides)
+
+
+def test_loading_a_twins_cell_imports_no_mujoco():
+    code = "import sys, peg_sdk; peg_sdk.load_cell('shop'); sys.exit('mujoco' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,8 +6,8 @@ material is the corner behind three planes:
     z ≤ 0 (end face),    s ≤ 0 (wall),    s + z + c ≤ 0 (a chamfer of width c)
 
 A vertex meets one of these. An edge meets a corner between two, along its own normal. Of the
-planes that separate a feature from the material now, the one that will be farthest at the end of
-the coming motion is taken, so that a feature that is about to miss a corner never feels it.
+planes that separate a feature from the material now, one that the coming motion misses is taken,
+so that a feature that passes a corner never feels it. If it misses none, the last that it hits is.
 """
 
 import math
@@ -34,6 +34,8 @@ _DEEPEST_M = 0.00015
 _SLANT = 0.03
 """A feature counts while it is within this many radians of being foremost."""
 _TIE_M = 1e-6
+_EARLY_M = 1e-5
+"""How much being hit at the very start of the motion counts against a plane."""
 _CROSSED = 100
 """How much a plane that has been crossed already counts against it, for each metre."""
 _DRIFT_M = 0.001
@@ -176,7 +178,11 @@ def _on_plane(points: Array, is_near: NDArray[np.bool_], plane: Array, kind: int
 
 
 def _score(gap_now: Array, gap_after: Array) -> Array:
-    return gap_after + _CROSSED * np.minimum(gap_now + EDGE_BREAK_M, 0.0)
+    """Rank planes: those that are missed by their gap, then those hit last, then those crossed."""
+    ahead, overshoot = np.maximum(gap_now, 1e-9), np.maximum(-EDGE_BREAK_M - gap_after, 0.0)
+    earliness = overshoot / (ahead + overshoot)
+    crossed = np.minimum(gap_now + EDGE_BREAK_M, 0.0)
+    return gap_after + overshoot - _EARLY_M * earliness + _CROSSED * crossed
 
 
 def _edge_on_corner(

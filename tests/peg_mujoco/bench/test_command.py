@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 
 import pytest
 
@@ -23,7 +25,8 @@ def test_an_episode_is_repeated_by_its_run_command(cli, tmp_path):
     assert sum(rows[1]["phase_s"].values()) == pytest.approx(rows[1]["duration_s"], abs=0.02)
 
     alone = json.loads(cli(*shlex.split(rows[1]["command"])[1:], "--json").stdout)
-    assert alone["duration_s"] == rows[1]["duration_s"]
+    assert alone["duration_s"] - alone["check_s"] == pytest.approx(rows[1]["duration_s"])
+    assert summary["mean_check_s"] == pytest.approx((rows[0]["check_s"] + alone["check_s"]) / 2)
     assert alone["truth"]["peak_force_n"] == rows[1]["truth"]["peak_force_n"]
 
 
@@ -45,6 +48,8 @@ def test_the_faults_suite_reports_the_obstructions_caught(cli):
     [
         (("bench", "standrad"), "no suite 'standrad'; choose from standard"),
         ((*TAUGHT, "--shapes", "square,oval"), "no shape 'oval'"),
+        ((*TAUGHT, "--flaws", "1.5"), "draws no workshop flaws"),
+        (("bench", "own", "--shapes", "circle"), "inserts the cell's part"),
         ((*TAUGHT, "--out", "missing/rows.json"), "a folder that exists"),
         ((*TAUGHT, "--set", "world.frition=0.3"), "friction"),
         ((*TAUGHT, "--set", "world.real_time=true"), "only on the twins"),
@@ -64,6 +69,17 @@ def test_out_replaces_only_an_earlier_benchmark(cli, tmp_path):
     for seed in (1, 2):
         assert cli(*TAUGHT, "--episodes=1", f"--seed={seed}", "--out=rows.json").returncode == 0
     assert json.loads((tmp_path / "rows.json").read_text())["seed"] == 2
+
+
+def test_a_full_disk_leaves_the_earlier_results_whole_and_no_other_file(tmp_path):
+    earlier = '{"format": 1, "suite": "taught"}'
+    (tmp_path / "rows.json").write_text(earlier)
+    words = [sys.executable, "-m", "peg_sdk.cli", *TAUGHT, "--episodes=1", "--out=rows.json"]
+    script = f"ulimit -f 1; {shlex.join(words)}"
+    done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert "rows.json cannot be written" in done.stderr
+    assert "1/1" in done.stdout
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"rows.json": earlier}
 
 
 def test_own_inserts_the_cells_part(cli, tmp_path):

@@ -38,6 +38,11 @@ def test_a_success_meets_every_condition(outcome, duration, truth, cause):
     assert cause_of_failure(result, Truth(*truth, Pose())) == cause
 
 
+def test_the_time_limit_leaves_out_the_check():
+    result = Result(outcome=Outcome.SEATED, reason="", duration_s=31, peak_force_n=1, check_s=2)
+    assert cause_of_failure(result, Truth(True, 6, False, Pose())) is None
+
+
 @pytest.mark.parametrize(("successes", "episodes"), [(0, 7), (1, 1), (81, 263), (498, 500)])
 def test_the_interval_is_wilsons(successes, episodes):
     expected = binomtest(successes, episodes).proportion_ci(method="wilson")
