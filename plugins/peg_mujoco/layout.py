@@ -165,7 +165,7 @@ def _true_opening(task: Task, options: WorldOptions) -> Outline:
         return task.part.opening
     peg, gap = task.part.outline, options.clearance / 2
     left = mitred(shapely.Polygon(peg.points), gap)
-    if left.is_empty or left.geom_type != "Polygon":
+    if not isinstance(left, shapely.Polygon) or left.is_empty:
         raise InputError(
             f"world.clearance_mm: {1e3 * options.clearance:g} closes part of the hole; "
             "raise it, or set world.hole_depth_mm to 0 for no hole at all"

@@ -66,7 +66,7 @@ class Physics:
 
     def advance(self, motors: Array) -> None:
         """Run one period, in which the motors turn evenly to the angles `motors`."""
-        stride, load = (motors - self._motors) / _STEPS, 0.0
+        stride, load = (motors - self._motors) / _STEPS, np.zeros(6)
         self._springs_rest[:] = self._motors + self._lead * stride
         for _ in range(_STEPS):
             self._springs_rest += stride
@@ -88,10 +88,12 @@ class Physics:
             self._tracker.reset()
 
     def _step(self) -> None:
+        """Step as `mj_step` does, but with our own contacts and their solver."""
         model, data = self.model, self.data
         mujoco.mj_step1(model, data)
         mujoco.mj_fwdAcceleration(model, data)
-        self._solver.solve(self._tracker and self._tracker.step(self._tip_frame, self._tip_twist))
-        mujoco.mj_rnePostConstraint(model, data)
+        tracker = self._tracker
+        self._solver.solve(tracker.step(self._tip_frame, self._tip_twist) if tracker else None)
+        mujoco.mj_rnePostConstraint(model, data)  # The force sensor would read a stale one.
         mujoco.mj_sensorAcc(model, data)
         mujoco.mj_Euler(model, data)

@@ -117,7 +117,8 @@ class Detector:
     def _against_walls(self, xy: Points, z: Array, on_face: NDArray[np.bool_]) -> Array:
         """Return columns of contacts, and correct which vertices are `on_face` near a wall."""
         # Axes: the feature's start or end, now or after the motion, the pair.
-        ends_xy, ends_z = (it.take(self._ends, axis=1).swapaxes(0, 1) for it in (xy, z))
+        ends_xy = xy.take(self._ends, axis=1).swapaxes(0, 1)
+        ends_z = z.take(self._ends, axis=1).swapaxes(0, 1)
         walls, features, is_vertex = self._paired, self._features, self._is_vertex
         s = walls.distance(ends_xy)
         gaps = np.array((ends_z, s, (s + ends_z + self._bevel) * math.sqrt(0.5)))
@@ -182,7 +183,8 @@ def _score(gap_now: Array, gap_after: Array) -> Array:
     ahead, overshoot = np.maximum(gap_now, 1e-9), np.maximum(-EDGE_BREAK_M - gap_after, 0.0)
     earliness = overshoot / (ahead + overshoot)
     crossed = np.minimum(gap_now + EDGE_BREAK_M, 0.0)
-    return gap_after + overshoot - _EARLY_M * earliness + _CROSSED * crossed
+    score: Array = gap_after + overshoot - _EARLY_M * earliness + _CROSSED * crossed
+    return score
 
 
 def _edge_on_corner(

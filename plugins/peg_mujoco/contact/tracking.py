@@ -31,7 +31,8 @@ class Tracker:
     def reset(self) -> None:
         """Search at the next step."""
         self._manifold: Manifold | None = None
-        self._steps_left = 0
+        self._steps_left, self._leeway = 0, 0.0
+        self._expected: tuple[float, ...] = ()
 
     def step(self, frame: Array, twist: Array) -> Manifold | None:
         """Return the contacts for the next step.

@@ -41,7 +41,7 @@ class Walls(NamedTuple):
 
     def at(self, index: NDArray[np.intp]) -> "Walls":
         """Return some of the walls."""
-        return Walls(*(field.take(index, axis=-1) for field in self))
+        return Walls._make(field.take(index, axis=-1) for field in self)
 
     def distance(self, points: Points) -> Array:
         """Return how far each point is from its wall, toward the free side."""
@@ -49,8 +49,9 @@ class Walls(NamedTuple):
 
     def normal(self, points: Points) -> Points:
         """Return the direction in which that distance grows."""
-        inward = self.center - points
-        return inward / np.copysign(abs(inward) + 1e-15, self.radius)
+        inward: Points = self.center - points
+        length: Array = np.copysign(abs(inward) + 1e-15, self.radius)
+        return inward / length
 
     def along(self, points: Points) -> Array:
         """Return how far ahead of its wall's middle each point is."""
@@ -60,7 +61,8 @@ class Walls(NamedTuple):
     def covers(self, points: Points, distance: Array) -> NDArray[np.bool_]:
         """Return whether each point, at that distance from its wall, is between the wall's ends."""
         limits, along = self.limits + self.mitres * np.minimum(distance, 0.0), self.along(points)
-        return (along >= -limits[0]) & (along <= limits[1])
+        between: NDArray[np.bool_] = (along >= -limits[0]) & (along <= limits[1])
+        return between
 
 
 def walls_of(rims: Sequence[Rim]) -> Walls:

@@ -87,7 +87,9 @@ def _onto_end_face(corners: Points, rim: Rim) -> Points:
     """Pull in the corners of sides so short that the chamfer cuts them off."""
     if not rim.chamfer or len(rim.section.corners) == 1:
         return corners
-    lines = shapely.shortest_line(shapely.points(as_xy(corners)), rim.on_end_face().boundary)
+    lines = shapely.shortest_line(
+        shapely.points(as_xy(corners)), shapely.boundary(rim.on_end_face())
+    )
     return as_points(shapely.get_coordinates(lines)[1::2])
 
 
@@ -128,7 +130,8 @@ def _wire_of(ring: _Ring, *, chamfered: bool, closed: bool) -> Wire:
 
 def _square(directions: Array, edges: Array) -> Array:
     """Return the part of each direction that is square to its edge."""
-    return directions - edges * (directions * edges).sum(axis=1, keepdims=True)
+    along: Array = (directions * edges).sum(axis=1, keepdims=True)
+    return directions - along * edges
 
 
 def _at_height(points: Points, z: float) -> Array:

@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -176,7 +177,7 @@ part: {shape: circle, size_mm: 12, clearance_mm: 0.4, depth_mm: 15}
 hole: {position_mm: [500, 0, 50]}
 tool: {tip_mm: [0, 0, 170], mass_kg: 0.7, center_of_mass_mm: [0, 0, 60], stiffness_n_mm: [20, 30]}
 mounts: {force_sensor: {position_mm: [0, 0, 20], drift_n: 1}}
-arm: {type: elite, host: 127.0.0.1, delay_ms: 120}
+arm: {type: elite, host: 127.0.0.1, lookahead_ms: 100, measured_delay_ms: 120}
 force_sensor: {type: ati_net, host: 127.0.0.1}
 """
 
@@ -189,8 +190,10 @@ def test_own_gives_a_real_cell_twins_with_its_delay_and_keeps_all_else(tmp_path)
     assert (twin.arm.type, twin.force_sensor.type, twin.camera) == ("mujoco", "mujoco", None)
     timing = installed_plugins().component("arm", "elite").timing(real.arm.options, real)
     assert twin.world.options.delay == pytest.approx(timing.delay_s)
-    assert twin.force_sensor.options.drift == 1
+    assert (twin.force_sensor.options.drift, twin.world.options.start_tip) == (1, None)
+    fenced = ["safety.workspace_mm=[[400, -100, 0], [600, 100, 200]]"]
+    assert settings_of("own", 3, cell=path, stated=fenced).world.options.start_tip == (0, 0, 0.03)
 
-    path.write_text(REAL_CELL.replace(", delay_ms: 120", ""))
-    with pytest.raises(InputError, match="needs the arm's delay"):
+    path.write_text(re.sub("tool:.*", "", REAL_CELL))
+    with pytest.raises(InputError, match="needs the cell's tool"):
         settings_of("own", 3, cell=path, stated=[])
