@@ -20,7 +20,7 @@ def declare_plugin(folder, name, module):
 
 
 def set_up_rig(folder):
-    declare_plugin(folder, "rig", "tests.cell.rig")
+    declare_plugin(folder, "rig", "tests.cli.noisy_rig")
     (folder / "cell.yaml").write_text(rig.CELL)
     (folder / "journal.txt").touch()
 

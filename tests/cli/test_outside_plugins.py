@@ -40,9 +40,9 @@ def test_the_example_driver_once_installed_seats_a_peg_beside_a_broken_plugin(tm
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     sensor = f"force_sensor={{type: line_sensor, host: 127.0.0.1, port: {port}}}"
-    done = peg_skill(
-        site, "run", "cell.yaml", "--json", "--set", f"arm.sensor_port={port}", "--set", sensor
-    )
+    # The mock hole has no rim to touch.
+    overrides = (f"arm.sensor_port={port}", sensor, "skill.depth_tolerance_mm=1.5")
+    done = peg_skill(site, "run", "cell.yaml", "--json", *(f"--set={it}" for it in overrides))
     report = json.loads(done.stdout)
     assert (done.returncode, report["outcome"]) == (0, "seated"), report
     assert report["peak_force_n"] > 3

@@ -77,6 +77,35 @@ def test_it_measures_the_truth_without_being_told(sign, rpy, mass, center, stiff
     assert found.tool.stiffness[0] < 1e3 * stiffness < found.tool.stiffness[1]
 
 
+COMPENSATED = ("mounts.force_sensor.compensated=true", "tool.mass_kg=2")
+
+
+def stating(true, **mount):
+    mounts = true.settings.mounts
+    mounts = evolve(mounts, force_sensor=evolve(mounts.force_sensor, **mount))
+    return evolve(true, settings=evolve(true.settings, mounts=mounts))
+
+
+def test_a_drifting_sensor_that_takes_off_the_weight_keeps_the_mass_and_shows_its_sign():
+    drifting = ("force_sensor.drift_n=2", "mounts.force_sensor.drift_n=2")
+    with twin(
+        *COMPENSATED, *drifting, "mounts.force_sensor.sign=-1", "world.stiffness_n_mm=50"
+    ) as (true, _):
+        result, found = Calibrator(stating(true, sign=1)).run()
+    assert result.success, result.reason
+    assert (found.force_sensor.sign, found.force_sensor.compensated) == (-1, True)
+    assert found.tool.mass == 2
+    assert found.stiffness == pytest.approx(50e3, rel=0.1)
+
+
+@pytest.mark.parametrize("is_so", [True, False])
+def test_a_cell_that_is_wrong_about_compensation_is_told_the_key(is_so):
+    with twin(f"mounts.force_sensor.compensated={is_so}") as (true, _):
+        result, found = Calibrator(stating(true, compensated=not is_so), touch=False).run()
+    assert found is None
+    assert "mounts.force_sensor.compensated" in result.reason
+
+
 def test_an_arm_slower_than_it_declares_is_measured_and_touches_gently(monkeypatch):
     with twin("world.delay_ms=200", height=0.002) as (true, unknown):
         claimed = true.arm.timing._replace(delay_s=0.1)

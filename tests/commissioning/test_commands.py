@@ -13,9 +13,10 @@ from peg_ati.net import NetEmulator, SettableLoad
 from peg_elite.emulator import EliteEmulator
 from peg_sdk import Cell, DeviceError, InsertionSkill, Pose, load_cell
 from peg_sdk.cli.main import main
-from peg_sdk.commissioning import hole_at_tip
+from peg_sdk.commissioning import check_devices, hole_at_tip
 from peg_sdk.commissioning.snapshot import PEG_COLOR
 from tests.commissioning.bench import cell_file, twin
+from tests.skill.twin import Relayed, blind, restarted
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "hardware.yaml"
 BLIND_CAMERA = "camera: {type: mujoco}\npolicy: {type: servo}\nlocator: null\n"
@@ -102,6 +103,26 @@ def test_check_fails_on_what_would_stop_a_run(command, override, words):
     status, out, _ = command("check", "blind", "--set", override)
     assert status == 3
     assert words in out
+
+
+@pytest.mark.parametrize("stated_n", [0.5, 15])
+def test_check_knows_a_compensated_sensor_and_fails_on_more_drift_than_stated(command, stated_n):
+    mount = f"mounts.force_sensor={{position_mm: [0,0,25], compensated: true, drift_n: {stated_n}}}"
+    drifting = ("--set", mount, "--set", "force_sensor.drift_n=15")
+    status, out, _ = command("check", "blind", "--json", "--seconds", 2, *drifting)
+    force = json.loads(out)["devices"]["force_sensor"]
+    assert force["takes_off_weight"]
+    assert 3 < force["least_drift_n_per_min"] < 15
+    assert (status, "mounts.force_sensor.drift_n" in out) == (
+        (3, True) if stated_n < 5 else (0, False)
+    )
+
+
+def test_check_fails_on_values_that_stand_still_under_fresh_stamps():
+    with blind() as true:
+        frozen = restarted(true, force_sensor=Relayed(true, lambda values: np.ones(6)))
+        (problem,) = check_devices(frozen, 0.2)["force_sensor"].problems
+    assert "stood still" in problem
 
 
 def test_check_never_saves_its_image_over_a_cell(command, tmp_path):

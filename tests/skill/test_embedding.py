@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from peg_sdk import Cell, InputError, InsertionSkill, Outcome, Part, Phase, Pose, StateError, Tick
-from tests.skill.twin import EXACT, blind, watch_arm
+from tests.skill.twin import EXACT, blind, near, watch_arm
+
+ABOVE = (0.5, 0.1, 0.2)
 
 
 def tip_of(cell):
@@ -55,6 +57,19 @@ def test_move_to_arrives_and_refuses_a_pose_out_of_reach():
         assert "command" not in calls
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_move_to_turns_the_short_way_across_180_degrees(sign):
+    events = []
+    with blind("safety.max_turn_speed_deg_s=180", "world.start_tip_mm=[-50,0,160]") as cell:
+        skill = InsertionSkill(cell, [events.append])
+        for yaw_deg in (90, 175, -175):
+            events.clear()
+            result = skill.move_to(Pose.from_rpy(ABOVE, (0, 0, np.radians(sign * yaw_deg))))
+            assert result.success, result.reason
+    yaws = np.unwrap([event.tip_in_base.rpy[2] for event in events if isinstance(event, Tick)])
+    assert np.degrees(np.abs(np.diff(yaws)).sum()) == pytest.approx(10, abs=0.1)
+
+
 def test_move_to_stops_on_contact_under_the_force_limit():
     with blind(*EXACT, "world.hole_depth_mm=0") as cell:
         result = InsertionSkill(cell).move_to(Pose((0.55, 0.1, 0.02)))
@@ -80,6 +95,18 @@ def test_a_contact_is_not_tared_away_and_can_be_left():
         assert skill.run().success
 
 
+def test_a_cancel_outlives_a_refused_call_and_stops_just_the_next():
+    with near() as cell:
+        skill = InsertionSkill(cell)
+        skill.cancel()
+        with pytest.raises(InputError):
+            skill.run(hole={})
+        calls = watch_arm(cell)
+        assert skill.move_to(Pose(ABOVE)).outcome == Outcome.CANCELLED
+        assert "command" not in calls
+        assert skill.move_to(Pose(ABOVE)).success
+
+
 def test_a_future_cancels_its_own_run_and_no_later_call():
     began, halted = threading.Event(), threading.Event()
     with blind(*EXACT) as cell:
@@ -100,6 +127,11 @@ def test_a_future_cancels_its_own_run_and_no_later_call():
     [
         (lambda skill, _: skill.move_to((0.4, 0, 0.2)), "expected a peg_sdk.Pose, not tuple"),
         (lambda skill, _: skill.move_to(Pose((400, 0, 200))), "a Pose is in m"),
+        (lambda skill, _: skill.move_to(Pose(ABOVE, np.zeros((3, 3)))), "rotation"),
+        (lambda skill, _: skill.move_to(Pose(ABOVE, 2 * np.eye(3))), "rotation"),
+        (lambda skill, _: skill.move_to(Pose(ABOVE, np.diag((1.0, 1, -1)))), "left-handed"),
+        (lambda skill, _: skill.move_to(Pose(ABOVE, np.array((0, 0, 1.0)))), "Pose.from_rpy"),
+        (lambda skill, _: skill.move_to(Pose(ABOVE, np.full((3, 3), np.nan))), "finite"),
         (lambda skill, _: skill.run(hole={}), "expected a peg_sdk.Hole, not dict"),
         (lambda _, world: world.arrange(obstruction_mm=3), "no option obstruction_mm"),
     ],

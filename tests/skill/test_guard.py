@@ -48,9 +48,10 @@ def guard_at(position, delay=0.016, kinematics=None, safety=SAFETY):
 
 
 @quick
-@given(wishes, st.sampled_from([(0, 0, 0.01), (0.005, 0, 0.05), (0.05, 0.05, 0.04)]))
+@given(wishes, st.sampled_from([(0, 0, 0.01), (0, 0, 0.02), (0.005, 0, 0.05), (0.05, 0.05, 0.04)]))
 def test_speed_acceleration_workspace_and_corridor_always_hold(script, start):
     guard, has_been_low = guard_at(start), False
+    assert guard.zones.hop_height < 0.012
     for wish, periods in script:
         for _ in range(periods):
             position, velocity = guard.setpoint[:3], guard.velocity[:3]
@@ -62,10 +63,12 @@ def test_speed_acceleration_workspace_and_corridor_always_hold(script, start):
             x, y, z = guard.setpoint[:3]
             assert max(abs(x), abs(y)) <= 0.1 + 1e-9
             assert -0.14 - 1e-9 <= z <= 0.11 + 1e-9
-            if 0.0035 < z < 0.03 and position[2] > z and not has_been_low:
-                assert math.hypot(x, y) <= 0.0108 + 1e-9
-            has_been_low |= z < 0.0035
-            if z < 0.0025:
+            from_axis = math.hypot(x, y)
+            has_been_low |= z <= guard.zones.hop_height
+            if z < 0.03 and position[2] > z:
+                # Just above the rim, the peg may step aside to touch it.
+                assert from_axis <= (0.0175 if has_been_low else 0.0108) + 1e-9
+            if z < 0.0025 or (z < 0.03 and from_axis > 0.0108 + 1e-9):
                 assert norm(moved) <= guard.limits.contact_speed + 1e-9
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from peg_sdk import InputError, Outcome, Phase
-from tests.skill.twin import EXACT, blind, run, setpoints_in_hole
+from tests.skill.twin import AIMED, EXACT, blind, run, setpoints_in_hole
 
 ELL = "part={shape: polygon, points_mm: [[0,0],[30,0],[30,12],[12,12],[12,30],[0,30]], "
 ELL += "clearance_mm: 1, depth_mm: 20}"
@@ -25,9 +25,9 @@ def test_a_peg_that_lands_on_the_rim_finds_the_hole_and_seats(part, search):
 
 
 def test_phases_come_in_order():
-    _, _, ticks = run(blind(*EXACT))
+    _, _, ticks = run(blind(*AIMED))
     phases = [phase for phase, _ in groupby(tick.phase for tick in ticks)]
-    assert phases == ["tare", "approach", "descend", "insert", "verify"]
+    assert phases == ["tare", "check", "approach", "tare", "descend", "insert", "verify"]
 
 
 @pytest.mark.parametrize("search", ["spiral", "torque"])
@@ -101,8 +101,10 @@ def test_when_it_gives_up_it_backs_out_along_the_axis_and_says_why(fault, outcom
 def test_under_the_approach_height_the_peg_stays_over_the_hole():
     cell = blind(OFF_THE_HOLE)
     tips = setpoints_in_hole(cell, run(cell)[2])
-    low = tips[(tips[:, 2] < 0.03) & (tips[:, 2] > 0)]
-    assert np.hypot(*low[:, :2].T).max() < 0.0028
+    from_axis, heights = np.hypot(*tips[:, :2].T), tips[:, 2]
+    assert from_axis[(heights < 0.03) & (heights > 0.005)].max() < 0.0028
+    # From the slow zone down, it may step aside to touch the rim.
+    assert from_axis[heights <= 0.005].max() < 0.004
 
 
 def test_a_hole_too_shallow_to_tell_from_its_rim_is_refused():

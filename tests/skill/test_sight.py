@@ -89,6 +89,7 @@ def test_a_good_estimate_takes_the_peg_straight_in():
     assert truth.seated
     assert Phase.SEARCH not in {tick.phase for tick in ticks}
     assert result.depth_uncertainty_m < 0.0003
+    assert "camera" not in result.reason
 
 
 @pytest.mark.parametrize("delay_ms", [16, 200])
@@ -110,7 +111,9 @@ def test_an_estimate_outside_the_stated_uncertainty_is_not_followed():
 
 
 def test_an_unseen_hole_is_searched_for_by_touch_or_reported_with_the_reason():
-    assert run(cell_with(Unseen("the image is dark")))[1].seated
+    result, truth, _ = run(cell_with(Unseen("the image is dark")))
+    assert (result.success, truth.seated) == (True, True)
+    assert "the camera did not see the hole: the image is dark" in result.reason
     result, truth, _ = run(cell_with(Unseen("the image is dark"), "skill.when_unseen=stop"))
     assert result.outcome == Outcome.HOLE_NOT_SEEN
     assert "the image is dark" in result.reason

@@ -2,11 +2,23 @@
 
 import math
 
+import attrs
 import numpy as np
 import pytest
 
-from peg_sdk import DeviceError, InsertionSkill, Outcome, Phase, Policy, Pose, Tick, Wrench, norm
-from tests.skill.twin import EXACT, blind, run, watch_arm
+from peg_sdk import (
+    DeviceError,
+    InsertionSkill,
+    Mounts,
+    Outcome,
+    Phase,
+    Policy,
+    Pose,
+    Tick,
+    Wrench,
+    norm,
+)
+from tests.skill.twin import EXACT, Relayed, blind, near, restarted, run, watch_arm
 
 
 def spoil(device, after_s, change):
@@ -68,7 +80,8 @@ def test_a_bad_reading_in_mid_move_stops_the_arm_and_names_the_device(device, ch
 
 def test_a_sensor_that_freezes_just_before_a_jam_keeps_the_force_under_the_limit():
     jam = [*EXACT, "world.obstruction_mm=14", "world.stiffness_n_mm=26"]
-    contact_s = next(t.time_s for t in run(blind(*jam))[2] if t.wrench.force[2] > 3)
+    inserting = [tick for tick in run(blind(*jam))[2] if tick.phase == Phase.INSERT]
+    contact_s = next(tick.time_s for tick in inserting if tick.wrench.force[2] > 3)
     cell = blind(*jam)
     spoil(cell.force_sensor, contact_s - 0.012, frozen)
     result, truth, _ = run(cell)
@@ -147,6 +160,25 @@ def test_a_tare_before_each_insertion_removes_drift():
         assert InsertionSkill(cell).run().success
 
 
+@pytest.mark.parametrize("is_so", [True, False])
+def test_a_cell_that_is_wrong_about_compensation_is_refused_with_the_key(is_so):
+    with near(f"mounts.force_sensor.compensated={is_so}") as twin:
+        mount = attrs.evolve(twin.settings.mounts.force_sensor, compensated=not is_so)
+        with restarted(twin, mounts=Mounts(force_sensor=mount)) as cell:
+            result = InsertionSkill(cell).run()
+        assert (result.outcome, twin.world.truth().peak_force_n) == (Outcome.SAFETY_STOP, 0)
+    assert "mounts.force_sensor.compensated" in result.reason
+
+
+def test_a_compensated_sensor_of_the_wrong_sign_is_found_out_by_the_first_touch():
+    with near("mounts.force_sensor.compensated=true") as twin:
+        with restarted(twin, force_sensor=Relayed(twin, np.negative)) as cell:
+            result = InsertionSkill(cell).run()
+        assert twin.world.truth().peak_force_n < 50
+    assert result.outcome == Outcome.SAFETY_STOP
+    assert "check mounts.force_sensor" in result.reason
+
+
 def test_tilting_in_free_space_reads_no_contact():
     ticks = []
     with blind("tool.center_of_mass_mm=[20,-10,80]") as cell:
@@ -165,9 +197,8 @@ def test_tilting_in_free_space_reads_no_contact():
         (Pose.from_rpy((0, 0, 0), (0, 0, 1.57)).rotation, False),
     ],
 )
-def test_a_real_sensor_that_disagrees_with_its_mounting_is_refused_before_contact(axes, agrees):
+def test_a_sensor_that_disagrees_with_its_mounting_is_refused_before_contact(axes, agrees):
     cell = blind(*EXACT)
-    cell.force_sensor.simulated = False
     spoil(
         cell.force_sensor, 0, lambda r, _: r._replace(wrench=Wrench(*(axes @ v for v in r.wrench)))
     )

@@ -6,6 +6,8 @@ import pytest
 from peg_sdk import Cell, ForceReading, ForceSensor, InsertionSkill, Tick, Wrench
 
 EXACT = ["world.hole_offset_mm=[0,0,0]", "world.peg_offset_mm=[0,0,0]"]
+AIMED = [*EXACT, "hole.uncertainty.lateral_mm=0.1", "tool.grip_error_mm=0.1"]
+"""A cell that needs no search."""
 
 
 def cases(names, **rows):

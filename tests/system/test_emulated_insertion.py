@@ -120,6 +120,20 @@ def test_a_fault_in_motion_stops_the_arm_and_names_the_device(tmp_path, fault, s
     assert report["arm"]["stops"] > 0
 
 
+def test_under_a_low_force_limit_a_second_command_withdraws_the_seated_peg(tmp_path):
+    gentle = ["safety.max_force_n=10", "skill.touch_overshoot_n=5", "part.depth_mm=6"]
+    aimed = ["hole.uncertainty={lateral_mm: 0.1, height_mm: 0.3}", "tool.grip_error_mm=0.1"]
+    close = ["hole.approach_height_mm=4", "world.start_tip_mm=[0, 0, 6]"]
+    with emulated(tmp_path, "blind", PATIENT + gentle + aimed + close) as twin:
+        for verb in ("run", "retract"):
+            command = [*PEG_SKILL, verb, twin.cell]
+            done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+            assert done.returncode == 0, done.stdout + done.stderr
+        truth = twin.tell()["truth"]
+    assert truth["tip_in_hole_mm"][2] > 3
+    assert truth["peak_force_n"] < 10
+
+
 def test_the_twins_own_delay_does_not_add_to_the_lookahead(tmp_path):
     with emulated(tmp_path, "blind") as twin:
         measured = check_arm(Cell.from_file(twin.cell).arm, allow_motion=True)

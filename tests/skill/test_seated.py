@@ -1,0 +1,76 @@
+"""`seated` is said only of a peg that truly is."""
+
+import pytest
+
+from peg_sdk import Outcome, Phase
+from tests.skill.twin import AIMED, EXACT, cases, near, run
+
+SOFT = "tool.stiffness_n_mm=[1,3]"
+TILTED = ["hole.uncertainty.tilt_deg=2", "world.hole_tilt_deg=[1.3,-1.3]"]
+SLIPPERY = [*AIMED, "world.gripper=true", "world.obstruction_mm=3"]
+
+
+@cases(
+    "cell",
+    well_aimed=["hole.uncertainty.lateral_mm=0.3", "world.hole_offset_mm=[0,0,1.5]"],
+    high_rim=["hole.uncertainty.height_mm=8", "world.hole_offset_mm=[1,1,1]"],
+    low_rim=["hole.uncertainty.height_mm=8", "world.hole_offset_mm=[0,0,-7]"],
+    soft=[SOFT, "world.stiffness_n_mm=1"],
+    tilted=[*TILTED, "part.size_mm=60"],
+    chamfered=["part.hole_chamfer_mm=1.5", "part.chamfer_mm=0.5"],
+)
+def test_a_millimetre_of_swarf_is_never_taken_for_the_bottom(cell):
+    result, truth, _ = run(near("world.obstruction_mm=1", "skill.retries=0", *cell))
+    assert (result.outcome, truth.seated) == (Outcome.BLOCKED, False), result.reason
+    assert result.depth_m == pytest.approx(0.019, abs=0.0005)
+
+
+def test_a_wide_peg_in_a_tilted_hole_is_not_left_wedged():
+    wide = ["part.size_mm=100", "part.clearance_mm=0.3", "hole.uncertainty.tilt_deg=2"]
+    result, truth, _ = run(near(*wide, seed=2))
+    assert (result.success, truth.seated) == (True, True), result.reason
+
+
+@pytest.mark.parametrize("grip_n", [4, 10])
+@pytest.mark.parametrize("goal", ["part.through=false", "part.stop_depth_mm=19"])
+def test_a_slide_in_the_grip_does_not_count_as_depth(goal, grip_n):
+    result, truth, _ = run(near(*SLIPPERY, f"world.grip_force_n={grip_n}", goal))
+    assert (result.success, truth.seated) == (False, False), result.reason
+
+
+@cases(
+    "cell",
+    low_rim=["world.hole_offset_mm=[0,0,-4]"],
+    tilted=[*TILTED, "part.size_mm=80"],
+    askew=["tool.grip_angle_deg=1.5", "world.peg_skew_deg=[1,-1,0]", "part.size_mm=60"],
+    softest=[SOFT, "world.stiffness_n_mm=1"],
+    stiffest=[SOFT, "world.stiffness_n_mm=3"],
+    unstated_chamfer=[*EXACT, "world.hole_chamfer_mm=2", "world.friction=0.2"],
+    standing_error=["world.standing_error_mm=[0,0,0.6]"],
+)
+def test_a_stop_depth_is_right_to_half_a_millimetre(cell):
+    result, truth, _ = run(near("part.stop_depth_mm=10", *cell))
+    assert result.success, result.reason
+    assert truth.tip_in_hole.position[2] == pytest.approx(-0.01, abs=0.0005)
+
+
+@pytest.mark.parametrize("goal", ["part.stop_depth_mm=10", "part.through=true"])
+def test_a_touch_of_the_rim_that_finds_nothing_is_a_failure(goal):
+    result, _, _ = run(near(goal, "world.hole_offset_mm=[0,0,-7]"))
+    assert result.outcome == Outcome.NO_BOTTOM
+    assert "touched no rim" in result.reason
+
+
+def test_a_raised_depth_tolerance_skips_the_rim():
+    def rim_force(*overrides):
+        result, truth, ticks = run(near(*AIMED, *overrides))
+        assert (result.success, truth.seated) == (True, True), result.reason
+        return result, max(
+            (t.wrench.force[2] for t in ticks if t.phase == Phase.DESCEND), default=0
+        )
+
+    (proved, touch_n), (quick, no_touch_n) = rim_force(), rim_force("skill.depth_tolerance_mm=3")
+    assert no_touch_n < 1 < touch_n
+    assert quick.duration_s < proved.duration_s
+    assert proved.depth_uncertainty_m < 0.0003 < 0.002 < quick.depth_uncertainty_m
+    assert "stated height" in quick.reason
