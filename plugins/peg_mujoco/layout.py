@@ -118,13 +118,13 @@ def draw_scene(
 def _require_sound_peg(scene: Scene) -> None:
     task, gripper = scene.task, scene.gripper
     depth, to_flange = task.part.target_depth, norm(task.tool.tip_in_flange.position)
-    longest = to_flange - (FINGER_LENGTH if gripper else 0.0)
+    longest = to_flange - FINGER_LENGTH
     if gripper and gripper.bare_length <= depth:
         raise InputError(
             f"the fingers leave {1e3 * gripper.bare_length:g} mm of the peg bare, and it has to go "
             f"{1e3 * depth:g} mm deep; raise world.bare_length_mm or lower part.depth_mm"
         )
-    if depth >= longest:
+    if gripper and depth >= longest:
         raise InputError(
             f"the peg has to go {1e3 * depth:g} mm deep, but at most {1e3 * longest:.0f} mm of it "
             f"can be bare with its end {1e3 * to_flange:.0f} mm from the flange; lower "
