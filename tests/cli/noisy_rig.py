@@ -1,25 +1,16 @@
-"""The mock devices, with the noise by which a real force sensor shows that it has not frozen."""
+"""The mock devices, with the noise by which a real force sensor shows that it has not frozen.
 
-import attrs
+Only child processes import it, since it changes the rig for good.
+"""
+
 import numpy as np
 
-import peg_sdk as peg
+from peg_sdk import Wrench
 from tests.cell import rig
 
 NOISE = np.array([[0.005], [0.0001]])
 """In N and N·m."""
-_rng = np.random.default_rng(0)
 
-
-class Sensor(rig.Sensor):
-    def read(self):
-        time_s, wrench = super().read()
-        return peg.ForceReading(time_s, peg.Wrench(*_rng.normal(wrench, NOISE)))
-
-
-@peg.hookimpl
-def peg_components():
-    return [
-        attrs.evolve(it, factory=f"{__name__}:Sensor") if it.factory.endswith(":Sensor") else it
-        for it in rig.peg_components()
-    ]
+_exact, _rng = rig.wrench, np.random.default_rng(0)
+rig.wrench = lambda: Wrench(*_rng.normal(_exact(), NOISE))
+peg_components = rig.peg_components

@@ -121,9 +121,9 @@ def test_a_fault_in_motion_stops_the_arm_and_names_the_device(tmp_path, fault, s
 
 
 def test_under_a_low_force_limit_a_second_command_withdraws_the_seated_peg(tmp_path):
-    gentle = ["safety.max_force_n=10", "skill.touch_overshoot_n=5", "part.depth_mm=6"]
+    gentle = ["safety.max_force_n=10", "skill.touch_overshoot_n=5", "tool.stiffness_n_mm=[4,6]"]
     aimed = ["hole.uncertainty={lateral_mm: 0.1, height_mm: 0.3}", "tool.grip_error_mm=0.1"]
-    close = ["hole.approach_height_mm=4", "world.start_tip_mm=[0, 0, 6]"]
+    close = ["part.depth_mm=6", "hole.approach_height_mm=4", "world.start_tip_mm=[0, 0, 6]"]
     with emulated(tmp_path, "blind", PATIENT + gentle + aimed + close) as twin:
         for verb in ("run", "retract"):
             command = [*PEG_SKILL, verb, twin.cell]
