@@ -3,6 +3,7 @@
 import math
 from collections import deque
 
+import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,26 +13,21 @@ from peg_sdk import (
     ArmState,
     ArmTiming,
     DeviceError,
-    Hole,
     OffsetWristKinematics,
-    Part,
     Pose,
     Safety,
     SafetyStop,
-    Task,
-    Tool,
     Uncertainty,
     Wrench,
     norm,
 )
 from peg_sdk.skill.guard import Guard
+from tests.skill import by_hand
 
-PERIOD, STIFFEST = 0.008, 26e3
-TASK = Task(
-    part=Part(shape="square", size=0.03, clearance=0.001, depth=0.02),
-    hole=Hole(position=(0.55, 0.1, 0.04), uncertainty=Uncertainty(lateral=0.01)),
-    tool=Tool(tip=(0, 0, 0.15), mass=0.4, center_of_mass=(0, 0, 0.07), stiffness=(14e3, STIFFEST)),
+TASK = attrs.evolve(
+    by_hand.TASK, hole=attrs.evolve(by_hand.TASK.hole, uncertainty=Uncertainty(lateral=0.01))
 )
+PERIOD, STIFFEST = by_hand.PERIOD, TASK.tool.stiffness[1]
 SAFETY = Safety(max_speed=0.25, workspace=((0.45, 0.0, -0.1), (0.65, 0.2, 0.15)))
 NO_FORCE = np.zeros(3)
 quick = settings(derandomize=True, deadline=None, max_examples=40)
