@@ -17,10 +17,10 @@ from peg_sdk.skill.findings import Findings
 from peg_sdk.skill.memory import Memory
 from peg_sdk.skill.zones import Zones
 
-BRISK, HURRY = 0.0045, 1.35
+BRISK, HURRY = 0.0045, 1.28
 """On a stiff or late arm, a touch under this many m/s is made quicker, by up to this factor."""
 
-LONGEST_TOUCH_S, MOST_HURRY = 1.2, 2.0
+LONGEST_TOUCH_S, MOST_HURRY = 1.2, 1.65
 """So is one that might take longer than this."""
 
 

@@ -2,18 +2,25 @@
 
 import math
 
-from peg_sdk.coordinates import TILT, Z
+import numpy as np
+
+from peg_sdk.coordinates import LATERAL, TILT, Z
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming, proof
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
 
-RUB = 0.4
-"""The share of the pressing force with which a peg that may wedge is let rub on a wall."""
+WEDGE_PACE, RUBBING_PACE = 0.8, 0.33
+"""Of the contact speed, where the peg may wedge, which is stiffer than a push on its end; and
+there while it rubs on one wall, as it does just before it meets the second."""
 
-WEDGE_PACE = 0.8
-"""Of the contact speed, where the peg may wedge: that is stiffer than a push on its end."""
+RUBBING = 0.15
+"""The share of the contact threshold, beyond noise, from which a side force is rubbing."""
+
+RUBBING_S = 0.04
+"""The side force is smoothed for this long, to tell that."""
 
 
 class Insert(ContactStep):
@@ -25,6 +32,7 @@ class Insert(ContactStep):
 
     phase = Phase.INSERT
     _is_in = False
+    _side: Array = np.zeros(2)
 
     def moves(self) -> Moves[Ending]:
         job, findings, part = self.job, self.job.findings, self.job.task.part
@@ -64,11 +72,6 @@ class Insert(ContactStep):
                 speed = min(speed, self.speed_down_to(self._height_at(part.target_depth)))
             yield self.advance(speed, state.thresholds.press, axes)
 
-    def rub(self) -> float:
-        """A wall that is only just touched gives no torque to tell which way the peg leans."""
-        is_free = self._may_wedge() and not self.is_resisted
-        return RUB * self.state.thresholds.press * is_free
-
     def _height_at(self, depth: float) -> float:
         """The set-point's height for a depth. A real servo stands a little off its set-point."""
         state = self.state
@@ -81,8 +84,7 @@ class Insert(ContactStep):
         job, part, gentle = self.job, self.job.task.part, self.job.touch_speed
         speed = job.limits.contact_speed
         if self._may_wedge() and job.zones.tilt * depth > 0.8 * part.clearance:
-            ease = 1 - self.state.wrench[Z] / self.state.thresholds.contact
-            speed = max(speed * min(WEDGE_PACE, 1.2 * ease), gentle)
+            speed = max(speed * self._wedge_pace(), gentle)
         if (band := self._opening_band()) and depth < band[1]:
             speed = min(speed, self.speed_down_to(self._height_at(band[0]), gentle))
         if part.has_bottom:
@@ -109,6 +111,13 @@ class Insert(ContactStep):
         widest = aiming.chamfers(job) + aiming.CHAMFER_ERROR / 2 * (aiming.chamfers(job) > 0)
         bend = self.state.thresholds.contact * datum.compliance
         return max(aiming.chamfers(job) - overlap, 0.0) - doubt, widest + doubt + bend
+
+    def _wedge_pace(self) -> float:
+        wrench, thresholds = self.state.wrench, self.state.thresholds
+        self._side = self._side + self.period / RUBBING_S * (wrench[LATERAL] - self._side)
+        rubbing = (norm(self._side) - thresholds.noise.force) / (RUBBING * thresholds.contact)
+        pace = WEDGE_PACE + (RUBBING_PACE - WEDGE_PACE) * min(max(2 * rubbing - 1, 0.0), 1.0)
+        return min(pace, 1.2 * (1 - float(wrench[Z]) / thresholds.contact))
 
     def _may_wedge(self) -> bool:
         """Whether the peg is so deep that it may touch two walls: at clearance / lean, or soon."""
