@@ -54,7 +54,7 @@ class Feel(NamedTuple):
 
     Attributes:
         setpoint: Shape (6,).
-        pose: Where the arm has got to, shape (6,).
+        pose: Where the peg has got to, as far as the tool's bending is known, shape (6,).
         depth: Of the middle of the peg's end under the rim, in m.
         wrench: What the rim does to the peg, about the tip, shape (6,).
     """

@@ -54,6 +54,7 @@ class Findings:
         aim: Where the peg is thought to go in.
         datum: From which depth is measured.
         slip: Since the datum was taken.
+        stiffness: In N/m: of the net force, as felt on the rim. Friction can make it more than stated.
         held: The greatest push, in N, that the grip has been seen to hold.
         entry: The set-point at which the peg last went in, once it has.
         inside: The set-point at which it was last in the hole.
@@ -72,6 +73,7 @@ class Findings:
 
     aim: HoleEstimate
     datum: Datum
+    stiffness: float
     slip: SlipLog = Factory(SlipLog)
     held: float = 0.0
     entry: Array | None = None
@@ -91,7 +93,8 @@ class Findings:
     @classmethod
     def before(cls, task: Task, skill: SkillSettings) -> Self:
         """Start from what the cell states."""
-        return cls(aim=HoleEstimate.stated(task), datum=Datum.stated(task, skill.reference_force))
+        datum = Datum.stated(task, skill.reference_force)
+        return cls(aim=HoleEstimate.stated(task), datum=datum, stiffness=task.tool.stiffness[1])
 
     def take_datum(self, datum: Datum, held: float) -> None:
         """Measure depth from a new touch of the rim, which no earlier slip affects."""

@@ -2,8 +2,8 @@
 
 import math
 
-from peg_sdk.coordinates import LATERAL, TILT
-from peg_sdk.geometry.rotation import Array, norm
+from peg_sdk.coordinates import LATERAL
+from peg_sdk.geometry.rotation import norm
 from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause
@@ -27,11 +27,11 @@ def window(job: Job) -> float:
     return job.skill.depth_tolerance + REPEATABILITY
 
 
-def most_lean(job: Job, setpoint: Array) -> float:
+def most_lean(job: Job, beyond: float = 0.0) -> float:
     """Return the most by which a peg at the bottom may lean: as stated, or as the walls allow."""
     part = job.task.part
     engaged = max(part.target_depth - aiming.chamfers(job), 0.001)
-    return min(job.zones.tilt + norm(setpoint[TILT]), math.sqrt(2) * part.clearance / engaged)
+    return min(job.zones.tilt + beyond, math.sqrt(2) * part.clearance / engaged)
 
 
 def rim_depth(job: Job) -> float:
@@ -49,7 +49,7 @@ def opening_depth(job: Job) -> float:
 
 def bottom_band(job: Job) -> float:
     """Return how far short of the stated depth a leaning peg may first touch the bottom."""
-    lean = 2 * job.task.part.outline.radius * most_lean(job, job.findings.aim.pose)
+    lean = 2 * job.task.part.outline.radius * most_lean(job)
     return window(job) + lean + (0.0 if job.findings.datum.is_touched else window(job))
 
 

@@ -119,6 +119,7 @@ def _draw(rng, fault):
     }
     if rng.random() < 0.05:
         values["compliance"] = None
+    has_bottom = not part.keys() & {"through", "stop_depth_mm"}
     thickness, beyond = rng.uniform(1, max(min(depth / 2, 10), 1)), rng.uniform(0, 2)
     return (
         values
@@ -136,6 +137,7 @@ def _draw(rng, fault):
             "rim": {"world.hole_offset_mm": [0, 0, rng.choice((-1, 1)).item() * (height + beyond)]},
             "far": {"world.hole_offset_mm": [between(size / 2, 3 * size), 0, 0]},
             "frozen": {"force_sensor.freeze_below_mm": rng.uniform(-depth, 3)},
-            "tilt": {"world.hole_tilt_deg": [tilt + between(0.3, 3), 0]},
+            # With no bottom to lie on, nothing shows a tilt that the cell denies.
+            "tilt": {"world.hole_tilt_deg": [tilt + between(0.3, 3) * has_bottom, 0]},
         }[fault]
     )

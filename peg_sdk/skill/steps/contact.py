@@ -32,7 +32,7 @@ GAVE_WAY = 0.0003
 """In m: a contact that has yielded this far was not the end."""
 
 WEDGE_LEEWAY = 0.035
-"""In rad: walls that allow less play than this are followed this far past the stated tilt."""
+"""In rad: a bottom, or walls with less play than this, are followed this far past the stated tilt."""
 
 REBOUND_S = 0.06
 """A hard-pressed peg that drops in springs forward, which reads as a pull for about this long."""
@@ -152,7 +152,7 @@ class ContactStep(Step):
         """
         job, lever = self.job, norm(firm.point)
         axes, least = (self.across, -firm.point_error if in_wedge else 0.3 * lever)
-        most = most_turn(job.zones.tilt) + WEDGE_LEEWAY * (in_wedge and angle < WEDGE_LEEWAY)
+        most = most_turn(job.zones.tilt) + WEDGE_LEEWAY * (not in_wedge or angle < WEDGE_LEEWAY)
         direction = np.array((firm.point[1], -firm.point[0])) / lever
         extra = np.zeros(6)
         extra[TILT] = turn_speed(job) * direction

@@ -3,12 +3,15 @@
 import math
 from typing import NamedTuple
 
-from peg_sdk.coordinates import LATERAL, TILT, Z
+from peg_sdk.coordinates import LATERAL, LINEAR, TILT, Z
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.skill.findings import Firm
 from peg_sdk.skill.state import State
 from peg_sdk.skill.step import Moves
 from peg_sdk.skill.steps.lifting import LiftingStep
+
+UNMEASURED_PACE = 0.8
+"""Of the contact speed, until a touch has shown how stiff a tip is that friction holds."""
 
 _FIRST_FELT = 0.5
 """The share of the contact threshold at which a touch's first sample is taken."""
@@ -53,6 +56,7 @@ class GaugingStep(LiftingStep):
                 first = state
             if self.is_resisted:
                 if firm := (yield from self.press(state.thresholds.press)):
+                    self._note_stiffness(first, firm)
                     return Touch(firm, self._compliance_between(first, firm))
                 continue
             if norm(state.wrench[LATERAL]) > 2 * state.thresholds.contact + state.inertia_doubt:
@@ -71,7 +75,10 @@ class GaugingStep(LiftingStep):
                 headroom = state.setpoint[Z] - self.highest
                 speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)
             yield self.advance(
-                min(speed, job.limits.contact_speed), state.thresholds.press, (), across
+                min(speed, max(UNMEASURED_PACE * job.limits.contact_speed, job.touch_speed)),
+                state.thresholds.press,
+                (),
+                across,
             )
         return None
 
@@ -82,6 +89,14 @@ class GaugingStep(LiftingStep):
     @property
     def _bend(self) -> float:
         return self.state.thresholds.contact / self.job.task.tool.stiffness[0]
+
+    def _note_stiffness(self, first: State, firm: Firm) -> None:
+        """The force is taken to be a period late, as a sensor's filter makes it."""
+        gained = norm(firm.wrench[LINEAR]) - norm(first.wrench[LINEAR])
+        travel = first.pose[Z] - firm.pose[Z] - first.under_way[Z] * self.period / self.lag
+        if gained > 0.3 * firm.wrench[Z] and travel > 0:
+            stated = self.job.task.tool.stiffness[1]
+            self.job.findings.stiffness = min(max(gained / float(travel), stated), 3 * stated)
 
     def _compliance_between(self, first: State, firm: Firm) -> float:
         softest, stiffest = self.job.task.tool.stiffness

@@ -38,7 +38,7 @@ class Insert(ContactStep):
         job, findings, part = self.job, self.job.findings, self.job.task.part
         must_pause = not (findings.has_walls or findings.aim.is_seen) or needs_survey(job)
         opening = proof.opening_depth(job)
-        midway = max(min(opening + 0.002, part.target_depth - 0.001), part.target_depth / 3)
+        midway = min(max(opening + 0.002, part.target_depth / 3), 0.8 * part.target_depth)
         calm_from_s = self.state.time_s
         while True:
             state, depth = self.state, self.depth
@@ -48,7 +48,8 @@ class Insert(ContactStep):
                 findings.inside = state.setpoint
                 if findings.entry is None:
                     findings.entry = state.setpoint
-            if must_pause and depth > min(midway, 0.8 * part.target_depth):
+            is_at_bottom = part.has_bottom and depth > part.depth - proof.window(job)
+            if must_pause and (is_at_bottom or state.setpoint[Z] < self._height_at(midway)):
                 return Ending.MIDWAY
             if part.has_bottom and depth > part.depth + proof.window(job) + proof.OVERRUN:
                 findings.depth, findings.cause = depth, proof.why_too_deep(job, depth)
@@ -59,7 +60,7 @@ class Insert(ContactStep):
             ):
                 return Ending.AT_DEPTH
             if self.is_resisted:
-                if part.has_bottom and depth > part.depth - proof.window(job):
+                if is_at_bottom:
                     return Ending.AT_DEPTH
                 if firm := (yield from self.press(state.thresholds.press, axes)):
                     findings.depth, findings.stop = self.depth, firm
@@ -82,9 +83,10 @@ class Insert(ContactStep):
 
     def _speed(self, depth: float) -> float:
         job, part, gentle = self.job, self.job.task.part, self.job.touch_speed
-        speed = job.limits.contact_speed
+        speed = top = job.limits.contact_speed
         if self._may_wedge() and job.zones.tilt * depth > 0.8 * part.clearance:
-            speed = max(speed * self._wedge_pace(), gentle)
+            speed = max(top * self._wedge_pace(), gentle)
+        speed = min(speed, max(top * job.task.tool.stiffness[1] / job.findings.stiffness, gentle))
         if (band := self._opening_band()) and depth < band[1]:
             speed = min(speed, self.speed_down_to(self._height_at(band[0]), gentle))
         if part.has_bottom:
@@ -110,7 +112,9 @@ class Insert(ContactStep):
         doubt = datum.error + datum.center_error / 2
         widest = aiming.chamfers(job) + aiming.CHAMFER_ERROR / 2 * (aiming.chamfers(job) > 0)
         bend = self.state.thresholds.contact * datum.compliance
-        return max(aiming.chamfers(job) - overlap, 0.0) - doubt, widest + doubt + bend
+        return max(
+            aiming.chamfers(job) - overlap, 0.0
+        ) - doubt, widest + doubt + datum.center_error / 2 + bend
 
     def _wedge_pace(self) -> float:
         wrench, thresholds = self.state.wrench, self.state.thresholds

@@ -36,7 +36,9 @@ class Slide(ContactStep):
         while True:
             state = self.state
             depth = findings.datum.height - findings.datum.unloaded(state.pose, state.wrench)
-            answer = search.step(Feel(state.setpoint, state.pose, depth, state.wrench))
+            pose = state.pose.copy()
+            pose[LATERAL] += findings.datum.compliance * state.wrench[LATERAL]
+            answer = search.step(Feel(state.setpoint, pose, depth, state.wrench))
             lean = job.task.part.outline.radius * (0.8 * norm(state.pose[TILT]) - job.zones.tilt)
             has_dipped |= depth + min(lean, lean / 2) > DIPPED
             if isinstance(answer, SearchEnd):

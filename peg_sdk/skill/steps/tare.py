@@ -36,12 +36,12 @@ class Rest(NamedTuple):
 def why_too_noisy(noise: Noise, skill: SkillSettings, safety: Safety, drift: float) -> str | None:
     """Say why a sensor with this noise cannot be worked with, if it cannot."""
     press = Thresholds.of(skill, noise, drift).press
-    if press <= max(skill.reference_force, safety.max_force / 3):
+    if press <= max(skill.reference_force, safety.max_force / 2):
         return None
     return (
-        f"its readings swing by {noise.force:.1f} N at rest, so it cannot be tared well enough: "
+        f"its readings swing by {noise.force:.2f} N at rest, so it cannot be tared well enough: "
         f"the peg would have to press with {press:.0f} N to be sure of a touch; check that "
-        f"nothing shakes the tool, or raise safety.max_force_n to {3 * press:.0f}"
+        f"nothing shakes the tool, or raise safety.max_force_n to {2 * press:.0f}"
     )
 
 

@@ -13,6 +13,9 @@ from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
 LEVELLINGS = 4
 """A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
 
+UNSTATED_LEAN = 0.035
+"""In rad: the peg may lean on the bottom by this much more than stated, as walls allow."""
+
 STOP_DEPTH_ERROR = 0.00008
 """In m: a stop depth that is reported further off than this is corrected, a few times at most."""
 
@@ -33,7 +36,8 @@ class Verify(ContactStep):
 
     def _on_bottom(self) -> Moves[Ending]:
         job, findings, push = self.job, self.job.findings, self.state.thresholds.press
-        lean, support = proof.most_lean(job, self.state.setpoint), None
+        lean, support = proof.most_lean(job, UNSTATED_LEAN), None
+        has_levelled = False
         for turns in range(LEVELLINGS + 1):
             if (firm := (yield from self.press(push, self.across))) is None:
                 return Ending.GAVE_WAY
@@ -43,17 +47,20 @@ class Verify(ContactStep):
             support = firm.point if support is None else _nearest_middle(support, firm.point)
             # Resting on a point off its middle, the peg's middle may be this far from the bottom.
             gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
-            if max(short, 0.0) + gap <= proof.window(job) or not gap or turns == LEVELLINGS:
+            if not gap or max(short, 0.0) + gap <= proof.window(job) or turns == LEVELLINGS:
                 break
             if not job.compliance:
                 break
-            is_flat = yield from self.turn_with(
-                firm._replace(point=support), lean, push, in_wedge=False
-            )
-            if not is_flat:
+            toward = firm._replace(point=support)
+            if not (
+                has_levelled := (yield from self.turn_with(toward, lean, push, in_wedge=False))
+            ):
                 support = None
             elif job.task.part.outline.is_round:
                 lean /= 4
+        if turns == LEVELLINGS and not has_levelled and gap > proof.window(job):
+            findings.cause = Cause.TILT
+            return Ending.FAILED
         if short < -proof.window(job):
             findings.cause = proof.why_too_deep(job, findings.depth)
             return Ending.FAILED
