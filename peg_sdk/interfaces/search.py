@@ -26,6 +26,7 @@ class SearchBrief(NamedTuple):
         attempt: Counts from 1. A later search should not repeat an earlier one.
         force: With which the skill presses the peg on the rim, in N.
         speed: At which the peg may meet a wall, in m/s.
+        yaw_speed: At which it may turn in the opening, in rad/s.
         turn_braking: The deceleration with which the peg can stop turning, in rad/s².
         lever_error: Of the centre of pressure in one period's wrench, in m.
         twist_noise: Of the torque about the axis in one period, in N·m.
@@ -42,6 +43,7 @@ class SearchBrief(NamedTuple):
     attempt: int
     force: float
     speed: float
+    yaw_speed: float
     turn_braking: float
     lever_error: float
     twist_noise: float

@@ -5,19 +5,22 @@ import math
 import numpy as np
 
 from peg_sdk.coordinates import LATERAL, YAW
-from peg_sdk.geometry.braking import BRAKING_SHARE
+from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within
 from peg_sdk.geometry.rotation import Array, clip_norm, norm, rotation_from_rpy
 from peg_sdk.interfaces.search import SearchBrief
 from peg_sdk.skill.estimators.hole import CERTAIN, HoleEstimate
-from peg_sdk.skill.job import Job
+from peg_sdk.skill.job import BRISK, Job
 from peg_sdk.skill.state import State
-from peg_sdk.skill.zones import SIDE_STEP, SLACK
+from peg_sdk.skill.zones import SLACK
 
 CHAMFER_ERROR = 0.0004
 """In m: how much wider than stated the two chamfers together may be."""
 
 LEAST_OVERLAP = 0.001
 """In m: the peg overlaps the rim by this much, which also clears a small unstated chamfer."""
+
+WIDE_OVERLAP = 0.003
+"""In m: the same where a chamfer is suspected; and the most that is added for the aim's error."""
 
 CROSS_TALK = 0.01
 """The share of a push along the axis that a sensor may read as a force across it."""
@@ -26,7 +29,7 @@ SEARCH_PRESS = 0.7
 """The share of the pressing force with which a search presses, as walls add to it."""
 
 SEARCH_PACE = 1.3
-"""Sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
+"""Slow sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
 
 _LEEWAY = 0.009
 """In rad: how far past one and a half times its stated bound the peg may tilt or turn."""
@@ -67,7 +70,19 @@ def lever_error(job: Job, state: State) -> float:
 
 def sliding_speed(job: Job) -> float:
     """Return the speed at which the peg may meet a wall."""
-    return min(SEARCH_PACE * job.touch_speed, job.limits.contact_speed)
+    speed = max(job.touch_speed, min(SEARCH_PACE * job.touch_speed, SEARCH_PACE * BRISK))
+    return min(speed, job.limits.contact_speed)
+
+
+def yaw_speed(job: Job) -> float:
+    """Return how fast the peg may turn in its opening, and yet stop within its play."""
+    part, tool = job.task.part, job.task.tool
+    play = (
+        part.clearance / 2 / part.outline.radius
+        + 0.3 * job.safety.max_torque / tool.rotational_stiffness
+    )
+    stoppable = speed_to_stop_within(play, job.limits.turn_acceleration, job.timing.lag_s)
+    return min(stoppable, 0.6 * sliding_speed(job) / part.outline.radius)
 
 
 def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
@@ -84,6 +99,7 @@ def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
         attempt=max(job.findings.attempts, 1),
         force=force,
         speed=sliding_speed(job),
+        yaw_speed=yaw_speed(job),
         turn_braking=BRAKING_SHARE * job.limits.turn_acceleration,
         lever_error=math.hypot(lever_error(job, state), thresholds.noise.tilt_torque / force / 2),
         twist_noise=thresholds.noise.yaw_torque,
@@ -101,7 +117,7 @@ def across(job: Job, pose: Array) -> Array:
 
 def overlap(job: Job, *, is_wide: bool = False) -> float:
     """Return how far from the hole's axis the peg rests on the flat rim."""
-    beyond = 0.75 * SIDE_STEP if is_wide else CHAMFER_ERROR
+    beyond = WIDE_OVERLAP if is_wide else CHAMFER_ERROR
     return job.task.part.clearance / 2 + max(chamfers(job) + beyond, LEAST_OVERLAP)
 
 
@@ -115,7 +131,7 @@ def touching_offset(job: Job, state: State, hole: HoleEstimate) -> Array:
     clear = job.task.part.clearance / 2 + 0.6 * chamfers(job)
     least = max(
         overlap(job) + min(hole.lateral, overlap(job)) / 2,
-        min(hole.lateral, SIDE_STEP * 0.75) + clear,
+        min(hole.lateral, WIDE_OVERLAP) + clear,
     )
     return direction * max(least, 0.0 if is_aimed(job, hole) else norm(wanted))
 

@@ -54,7 +54,7 @@ class Findings:
         aim: Where the peg is thought to go in.
         datum: From which depth is measured.
         slip: Since the datum was taken.
-        stiffness: In N/m: of the net force, as felt on the rim. Friction can make it more than stated.
+        stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
         held: The greatest push, in N, that the grip has been seen to hold.
         entry: The set-point at which the peg last went in, once it has.
         inside: The set-point at which it was last in the hole.

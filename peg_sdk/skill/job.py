@@ -20,6 +20,9 @@ from peg_sdk.skill.zones import Zones
 BRISK, HURRY = 0.0045, 1.28
 """On a stiff or late arm, a touch under this many m/s is made quicker, by up to this factor."""
 
+TOUCH_SHARE = 0.36
+"""On a tool that has proved stiffer than stated, a touch keeps to this share of contact speed."""
+
 LONGEST_TOUCH_S, MOST_HURRY = 1.2, 1.65
 """So is one that might take longer than this."""
 
@@ -57,9 +60,20 @@ class Job:
         """Of speed and acceleration."""
         return Limits.of(self.task.tool, self.safety, self.timing.lag_s)
 
-    @cached_property
+    @property
+    def contact_speed(self) -> float:
+        """The guard's, lowered as far as the tool has proved stiffer than stated."""
+        return self.limits.contact_speed * self.task.tool.stiffness[1] / self.findings.stiffness
+
+    @property
     def touch_speed(self) -> float:
         """The speed of an expected touch, which passes the threshold by the stated overshoot."""
+        if self.findings.stiffness > self.task.tool.stiffness[1]:
+            return min(self._stated_touch_speed, TOUCH_SHARE * self.contact_speed)
+        return self._stated_touch_speed
+
+    @cached_property
+    def _stated_touch_speed(self) -> float:
         return self._touch_speed(BRISK, HURRY)
 
     def touch_speed_over(self, distance: float) -> float:

@@ -6,7 +6,7 @@ from peg_sdk.coordinates import LATERAL, LINEAR, TILT, YAW, Z
 from peg_sdk.geometry.rotation import Array, clip_norm, norm
 from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.compliance import ContactModel
-from peg_sdk.skill.aiming import CROSS_TALK, lever_error, most_turn
+from peg_sdk.skill.aiming import CROSS_TALK, lever_error, most_turn, yaw_speed
 from peg_sdk.skill.job import Job
 from peg_sdk.skill.state import State
 
@@ -54,7 +54,7 @@ class Yielding:
             speed = job.limits.contact_speed
             job.compliance.reset(ContactModel(job.timing, tool.stiffness, speed, with_play))
         overrun = part.clearance / 2 + job.skill.touch_overshoot / 2 / stiffest
-        self._top_speeds = overrun / job.timing.lag_s, turn_speed(job), turn_speed(job)
+        self._top_speeds = overrun / job.timing.lag_s, turn_speed(job), yaw_speed(job)
         stated_yaw = job.task.hole.uncertainty.yaw + tool.grip_angle
         self._bounds = np.inf, most_turn(job.zones.tilt), most_turn(stated_yaw)
         self._lever_error = lever_error(job, state)

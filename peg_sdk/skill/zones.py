@@ -11,7 +11,7 @@ SLACK = 0.0003
 RIM_MARGIN = 0.002
 """In m: a rim this far beyond its stated bound is still met slowly, and found."""
 
-SIDE_STEP = 0.004
+SIDE_STEP = 0.005
 """In m: how far past its chamfers the peg may step, to touch the flat rim or start a search."""
 
 HEADROOM = 0.002

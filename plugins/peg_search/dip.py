@@ -83,7 +83,7 @@ class Dip:
         self._speed = brief.speed * (FAR_PACE if chosen.is_probe else 1.0)
         self._support: Array = np.zeros(2)
         self._boost, self._boosting_s = 0.0, BOOSTING_LAGS * max(brief.lag_s, 0.06)
-        self._yaw_gain, self._last_torque = 1.0, 0.0
+        self._yaw_gain, self._last_torque, self._push = 1.0, 0.0, 0.0
         self._recent: deque[Feel] = deque(maxlen=len(self._periods(max(brief.lag_s, STALL_S))) + 1)
 
     def moves(self) -> Moves[SearchEnd]:
@@ -164,6 +164,9 @@ class Dip:
         brief, feel, twist = self._brief, self.feel, np.zeros(6)
         self._recent.append(feel)
         self._last_heading = heading
+        self._push = max(
+            float(feel.wrench[Z]), self._push * (1 - brief.period_s / (3 * brief.lag_s))
+        )
         if feel.wrench[Z] > brief.force / 2:
             # A wall's push acts a little above the tip; its torque is too small to matter here.
             share = brief.period_s / (SMOOTHING_S + brief.period_s)
@@ -211,7 +214,7 @@ class Dip:
         if abs(feel.setpoint[YAW]) > brief.most_yaw and torque * feel.setpoint[YAW] > 0:
             return 0.0
         urge = min((abs(torque) - dead_band) / (0.3 * brief.force * self._radius), 1.0)
-        return math.copysign(0.6 * self._turn_speed * self._yaw_gain * urge, torque)
+        return math.copysign(brief.yaw_speed * self._yaw_gain * urge, torque)
 
     def _past(self) -> float:
         """How far the peg is beyond the aim, along the lead."""
@@ -253,7 +256,11 @@ class Dip:
         """Whether even the peg's high side is surely under the rim and the chamfers."""
         part, lean = self._brief.part, norm(self.feel.pose[TILT]) + 2 * self._brief.tilt
         deep = self._radius * lean + part.chamfer + part.hole_chamfer + MARGIN
-        return self.feel.depth > min(deep, part.target_depth / 2)
+        if self.feel.depth > part.target_depth / 2:
+            return True
+        # One that is still carried, and by no wall, is on a wider chamfer than was stated.
+        is_carried = self._push > self._brief.force / 2 and not self._is_walled()
+        return self.feel.depth > deep and not is_carried
 
     def _periods(self, duration_s: float) -> range:
         return range(math.ceil(duration_s / self._brief.period_s - 1e-9))

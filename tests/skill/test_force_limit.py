@@ -7,7 +7,7 @@ from peg_sdk import InputError, InsertionSkill, Outcome, Phase, Pose, load_cell
 from tests.skill.twin import AIMED, EXACT, Relayed, cases, near, restarted, run
 
 LIMIT_N = 50
-ALL, AXIAL = slice(6), slice(2, 3)
+ALL, AXIAL, FORCES = slice(6), slice(2, 3), slice(3)
 SWARF = [*AIMED, "world.obstruction_mm=10", "world.stiffness_n_mm=26", "skill.retries=0"]
 
 
@@ -38,12 +38,18 @@ def run_holding(twin, channels, from_phase, hold_s=np.inf):
 
 
 @pytest.mark.parametrize("phase", [Phase.TARE, Phase.DESCEND, Phase.INSERT])
-@cases("channels", all=ALL, axial=AXIAL)
+@cases("channels", all=ALL, forces=FORCES, axial=AXIAL)
 def test_values_that_freeze_under_fresh_stamps_are_a_device_fault(channels, phase):
     result, truth = run_holding(near(*SWARF), channels, phase)
     assert truth.peak_force_n < LIMIT_N
     assert result.outcome == Outcome.DEVICE_FAULT, result.reason
     assert result.reason.startswith("force_sensor")
+
+
+def test_forces_that_are_dead_on_a_compensated_sensor_are_a_device_fault():
+    twin = near(*SWARF, "mounts.force_sensor.compensated=true")
+    result, truth = run_holding(twin, FORCES, Phase.TARE)
+    assert (result.outcome, truth.peak_force_n) == (Outcome.DEVICE_FAULT, 0)
 
 
 @pytest.mark.parametrize("phase", [Phase.TARE, Phase.DESCEND])

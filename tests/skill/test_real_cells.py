@@ -84,6 +84,7 @@ def test_a_wedged_peg_is_backed_out():
 
 CAUSES = {
     "wedged": WEDGING,
+    "yaw is wrong": ["world.hole_yaw_deg=6"],
     "so the hole is too small": ["world.clearance_mm=-0.3"],
     "an obstruction in the hole": ["world.obstruction_mm=5"],
     # To the skill, a tool without its peg is one whose tip is far short of where it should be.

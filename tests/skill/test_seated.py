@@ -46,12 +46,20 @@ def test_a_slide_in_the_grip_does_not_count_as_depth(goal, grip_n):
     softest=[SOFT, "world.stiffness_n_mm=1"],
     stiffest=[SOFT, "world.stiffness_n_mm=3"],
     unstated_chamfer=[*EXACT, "world.hole_chamfer_mm=2", "world.friction=0.2"],
+    rough_unstated_chamfer=[*EXACT, "world.hole_chamfer_mm=2", "world.friction=0.6"],
+    aimed_rough_chamfer=[*AIMED, "world.hole_chamfer_mm=2", "world.friction=0.6"],
     standing_error=["world.standing_error_mm=[0,0,0.6]"],
 )
 def test_a_stop_depth_is_right_to_half_a_millimetre(cell):
     result, truth, _ = run(near("part.stop_depth_mm=10", *cell))
     assert result.success, result.reason
     assert truth.tip_in_hole.position[2] == pytest.approx(-0.01, abs=0.0005)
+
+
+def test_a_chamfer_wider_than_the_peg_may_step_gives_no_wrong_stop_depth():
+    wide = ["world.hole_chamfer_mm=4", "world.friction=0.3"]
+    result, truth, _ = run(near(*AIMED, "part.stop_depth_mm=10", *wide))
+    assert truth.seated or not result.success
 
 
 @pytest.mark.parametrize("goal", ["part.stop_depth_mm=10", "part.through=true"])

@@ -36,6 +36,7 @@ class Freshness:
         self._is_noisy |= bool(jitter.any() and distinct.max() > len(readings) / 2)
         is_fine = (jitter & (distinct == len(readings))).reshape(2, 3)
         is_dead = (distinct == 1).reshape(2, 3) & is_fine.any(axis=1, keepdims=True)
+        is_dead[0] |= (distinct[:3] == 1) & is_fine.any()  # A sensor may lack torques, not forces.
         self._lively |= (is_fine | is_dead).ravel()
 
     def age(self, time_s: float, reading: Array, *, must_change: bool) -> float:

@@ -13,6 +13,12 @@ from peg_sdk.skill.steps.lifting import LiftingStep
 UNMEASURED_PACE = 0.8
 """Of the contact speed, until a touch has shown how stiff a tip is that friction holds."""
 
+COUPLED = 0.12
+"""A touch with a side force of this share of its push shows such a tip."""
+
+WALLED, LEAST_WALLED = 1.75, 1.3
+"""Its stiffness between walls, as a multiple of that felt on the rim, and of that stated."""
+
 _FIRST_FELT = 0.5
 """The share of the contact threshold at which a touch's first sample is taken."""
 
@@ -91,12 +97,20 @@ class GaugingStep(LiftingStep):
         return self.state.thresholds.contact / self.job.task.tool.stiffness[0]
 
     def _note_stiffness(self, first: State, firm: Firm) -> None:
-        """The force is taken to be a period late, as a sensor's filter makes it."""
+        """An arm that yields at its joints slides sideways as it presses, which friction shows.
+
+        Held by the hole's walls it cannot, and is then about twice as stiff as on the rim.
+        """
         gained = norm(firm.wrench[LINEAR]) - norm(first.wrench[LINEAR])
+        # The force is taken to be a period late, as a sensor's filter makes it.
         travel = first.pose[Z] - firm.pose[Z] - first.under_way[Z] * self.period / self.lag
-        if gained > 0.3 * firm.wrench[Z] and travel > 0:
-            stated = self.job.task.tool.stiffness[1]
-            self.job.findings.stiffness = min(max(gained / float(travel), stated), 3 * stated)
+        stated = self.job.task.tool.stiffness[1]
+        felt = gained / float(travel) if gained > 0.3 * firm.wrench[Z] and travel > 0 else stated
+        if norm(firm.wrench[LATERAL]) > COUPLED * firm.wrench[Z]:
+            felt = max(WALLED * felt, LEAST_WALLED * stated)
+        elif felt < LEAST_WALLED * stated:
+            felt = stated  # Within what the measurement can tell.
+        self.job.findings.stiffness = min(felt, 4 * stated)
 
     def _compliance_between(self, first: State, firm: Firm) -> float:
         softest, stiffest = self.job.task.tool.stiffness

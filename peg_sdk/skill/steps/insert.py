@@ -19,6 +19,9 @@ there while it rubs on one wall, as it does just before it meets the second."""
 RUBBING = 0.15
 """The share of the contact threshold, beyond noise, from which a side force is rubbing."""
 
+RUBBING_LASTS = 0.002
+"""In m: yielding ends the rubbing at once, so it is remembered for this far."""
+
 RUBBING_S = 0.04
 """The side force is smoothed for this long, to tell that."""
 
@@ -31,7 +34,7 @@ class Insert(ContactStep):
     """
 
     phase = Phase.INSERT
-    _is_in = False
+    _is_in, _rubbing = False, 0.0
     _side: Array = np.zeros(2)
 
     def moves(self) -> Moves[Ending]:
@@ -86,7 +89,7 @@ class Insert(ContactStep):
         speed = top = job.limits.contact_speed
         if self._may_wedge() and job.zones.tilt * depth > 0.8 * part.clearance:
             speed = max(top * self._wedge_pace(), gentle)
-        speed = min(speed, max(top * job.task.tool.stiffness[1] / job.findings.stiffness, gentle))
+        speed = min(speed, job.contact_speed)
         if (band := self._opening_band()) and depth < band[1]:
             speed = min(speed, self.speed_down_to(self._height_at(band[0]), gentle))
         if part.has_bottom:
@@ -120,7 +123,9 @@ class Insert(ContactStep):
         wrench, thresholds = self.state.wrench, self.state.thresholds
         self._side = self._side + self.period / RUBBING_S * (wrench[LATERAL] - self._side)
         rubbing = (norm(self._side) - thresholds.noise.force) / (RUBBING * thresholds.contact)
-        pace = WEDGE_PACE + (RUBBING_PACE - WEDGE_PACE) * min(max(2 * rubbing - 1, 0.0), 1.0)
+        fading = -float(self.state.velocity[Z]) * self.period / RUBBING_LASTS
+        self._rubbing = max(min(2 * rubbing - 1, 1.0), self._rubbing - fading, 0.0)
+        pace = WEDGE_PACE + (RUBBING_PACE - WEDGE_PACE) * self._rubbing
         return min(pace, 1.2 * (1 - float(wrench[Z]) / thresholds.contact))
 
     def _may_wedge(self) -> bool:

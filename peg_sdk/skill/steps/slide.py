@@ -42,8 +42,9 @@ class Slide(ContactStep):
             lean = job.task.part.outline.radius * (0.8 * norm(state.pose[TILT]) - job.zones.tilt)
             has_dipped |= depth + min(lean, lean / 2) > DIPPED
             if isinstance(answer, SearchEnd):
-                if answer == SearchEnd.CAUGHT and has_dipped:
-                    findings.catches.append(float(state.setpoint[YAW]) / brief.most_yaw)
+                turned = float(state.setpoint[YAW]) / brief.most_yaw
+                if has_dipped and (answer == SearchEnd.CAUGHT or abs(turned) > 1):
+                    findings.catches.append(turned)
                 return Ending(answer.value)
             twist = np.array(answer, float)
             if twist.shape != (6,) or not math.isfinite(norm(twist)):

@@ -58,6 +58,9 @@ class SurveyRim(GaugingStep):
         upright[TILT] = 0.0
         yield from self.hop(upright, self.highest + JUST_CLEAR)
         height, entry[TILT] = fit_rim(outline, [it.unloaded for it in touches], job.zones.tilt)
+        if height < known - 2 * swing - 2 * REPEATABILITY:  # These touches were on a chamfer.
+            findings.cause = Cause.UNPROVED
+            return Ending.FAILED
         compliance = float(np.median([touch.compliance for touch in touches]))
         datum = Datum(height, np.zeros(2), compliance, error=1.5 * REPEATABILITY)
         findings.take_datum(datum, min(touch.firm.held for touch in touches))

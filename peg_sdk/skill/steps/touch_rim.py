@@ -13,6 +13,9 @@ from peg_sdk.skill.step import Ending, Moves
 from peg_sdk.skill.steps.gauging import GaugingStep, Touch
 from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR
 
+CONFIRMING_STEP = 0.001
+"""In m: between two touches that must agree."""
+
 SLOPE = 0.28
 """A side force of this share of the push tells of a chamfer: (1 - u) / (1 + u) at friction u."""
 
@@ -21,7 +24,7 @@ class TouchRim(GaugingStep):
     """Comes down beside the aim, and takes the datum there.
 
     A touch can only be too low, as on a chamfer, and that makes the peg seem less deep than it is.
-    So a poor touch can cost another attempt, but never passes a peg that has stopped short.
+    On a bottom, a poor touch can so cost another attempt, but never passes a peg that is short.
     """
 
     phase = Phase.DESCEND
@@ -41,6 +44,9 @@ class TouchRim(GaugingStep):
             touch = yield from self._touch_further_out(touch)
         if touch is None:
             findings.cause = Cause.NOTHING_TOUCHED
+            return Ending.FAILED
+        if not job.task.part.has_bottom and (touch := (yield from self._confirmed(touch))) is None:
+            findings.cause = Cause.UNPROVED
             return Ending.FAILED
         self._take_datum(touch)
         return self._ending()
@@ -63,7 +69,7 @@ class TouchRim(GaugingStep):
         if findings.entry is not None:
             self.place = findings.entry.copy()
             side = aiming.across(job, self.place) * (1 if findings.attempts % 2 else -1)
-            self._offset = side * aiming.overlap(job, is_wide=True)
+            self._offset = side * aiming.overlap(job, is_wide=job.task.part.has_bottom)
         self.place[LATERAL] += self._offset
         self.place = aiming.within_reach(job, self.place)
         lean = job.zones.contact_height - job.zones.height
@@ -71,8 +77,8 @@ class TouchRim(GaugingStep):
 
     def _is_on_slope(self, touch: Touch) -> bool:
         job, wrench = self.job, touch.firm.wrench
-        # Friction on the flat can read the same, so this is asked only where it may well matter.
-        may_matter = not job.task.part.has_bottom or norm(self._offset) < job.findings.aim.lateral
+        # Friction on the flat can read the same, so this is asked only where a slope is likely.
+        may_matter = norm(self._offset) < job.findings.aim.lateral
         return bool(may_matter and norm(wrench[LATERAL]) > SLOPE * wrench[Z])
 
     def _touch_further_out(self, sloping: Touch | None) -> Moves[Touch | None]:
@@ -86,11 +92,34 @@ class TouchRim(GaugingStep):
         else:
             side = -sloping.firm.wrench[LATERAL] / norm(sloping.firm.wrench[LATERAL])
             height = self.highest = sloping.unloaded[Z] + WELL_CLEAR
-        self._offset = side * aiming.overlap(job, is_wide=True)
+        self._offset = side * aiming.overlap(job, is_wide=job.task.part.has_bottom)
         self.place[LATERAL] += self._offset
         self.place = aiming.within_reach(job, self.place)
         yield from self.hop(self.place, height + JUST_CLEAR)
         return (yield from self.touch(-job.zones.slow_height)) or sloping
+
+    def _confirmed(self, touch: Touch) -> Moves[Touch | None]:
+        """Step outwards until two touches agree, as they do only on the flat.
+
+        With no bottom to stop it, a peg whose datum is low on a chamfer would go too deep.
+        """
+        job, outwards = self.job, self._offset / norm(self._offset)
+        self._has_stepped_aside, self.band = True, 0.0
+        while True:
+            self.place = self.state.setpoint.copy()
+            self.place[LATERAL] += CONFIRMING_STEP * outwards
+            if norm(aiming.within_reach(job, self.place) - self.place) > CONFIRMING_STEP / 2:
+                return None
+            self.place = aiming.within_reach(job, self.place)
+            self._offset = self._offset + CONFIRMING_STEP * outwards
+            self.highest = touch.unloaded[Z] + CONFIRMING_STEP
+            yield from self.hop(self.place, self.highest + JUST_CLEAR)
+            if (further := (yield from self.touch(touch.unloaded[Z] - WELL_CLEAR))) is None:
+                return None
+            rise = further.unloaded[Z] - touch.unloaded[Z]
+            if abs(rise) < 1.5 * REPEATABILITY + 2 * CONFIRMING_STEP * job.zones.tilt:
+                return further
+            touch = further
 
     def _take_datum(self, touch: Touch) -> None:
         job, findings, pose = self.job, self.job.findings, touch.unloaded
