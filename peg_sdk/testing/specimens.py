@@ -26,6 +26,7 @@ BRIEF = SearchBrief(
     attempt=1,
     force=3.5,
     speed=0.009,
+    yaw_speed=0.3,
     turn_braking=5.0,
     lever_error=0.002,
     twist_noise=0.002,
