@@ -40,7 +40,8 @@ class Sample:
         tip_in_camera: Label: the actual peg's tip frame there.
         peg_px: Label: the visible part of the peg, as polygons in pixels of the full-size image.
         opening_px: Label: the same for the opening, chamfer included. Empty if none is in view.
-        throat_px: Label: the part of that within the chamfer's lower edge; by default all of it.
+        hole_chamfer: Label: the chamfer's width.
+        throat_px: Label: what shows of the opening within the chamfer; by default all of it.
     """
 
     jpeg: bytes = field(repr=False)
@@ -57,6 +58,7 @@ class Sample:
     tip_in_camera: Pose
     peg_px: BaseGeometry
     opening_px: BaseGeometry
+    hole_chamfer: float = 0.0
     throat_px: BaseGeometry = Factory(lambda sample: sample.opening_px, takes_self=True)
 
     def image(self, *, half: bool = False) -> Image:

@@ -17,7 +17,8 @@ from peg_sdk.records.sample import Sample
 _VECTORS = ("position", "velocity", "goal", "action", "true_goal")
 _POSES = ("hole_in_camera", "tip_in_camera")
 _REGIONS = ("peg_px", "opening_px", "throat_px")
-"""Format 1 has the first two."""
+_SCALARS = ("next_offset", "has_hole", "hole_chamfer")
+"""Format 1 has only the first two regions and scalars."""
 
 
 def pack_shard(samples: Sequence[Sample]) -> bytes:
@@ -33,7 +34,7 @@ def pack_shard(samples: Sequence[Sample]) -> bytes:
     ]
     arrays = {
         name: np.array([getattr(sample, name) for sample in samples])
-        for name in (*_VECTORS, "next_offset", "has_hole")
+        for name in (*_VECTORS, *_SCALARS)
     }
     for name in _POSES:
         poses = [getattr(sample, name) for sample in samples]
@@ -65,10 +66,8 @@ def read_sample(path: Path, row: int) -> Sample:
             blobs = (bounds - 1) // rows
             offsets = file.get_slice("offsets")[blobs * row : blobs * (row + 1) + 1].tolist()
             stored = file.get_slice("bytes")[offsets[0] : offsets[-1]]
-            values = {
-                name: file.get_slice(name)[row : row + 1][0]
-                for name in (*_VECTORS, *_POSES, "next_offset", "has_hole", "intrinsics")
-            }
+            names = set(file.keys()) - {"bytes", "offsets"}
+            values = {name: file.get_slice(name)[row : row + 1][0] for name in names}
     except (safetensors.SafetensorError, OSError) as error:
         raise InputError(
             f"{path} is damaged ({error}); delete it and run the same `peg-skill collect` again"
@@ -77,12 +76,11 @@ def read_sample(path: Path, row: int) -> Sample:
     width, height, fx, fy, cx, cy, *distortion = values["intrinsics"].tolist()
     fields: dict[str, Any] = {name: values[name] for name in _VECTORS}
     fields |= {name: Pose(values[name][:, 3], values[name][:, :3]) for name in _POSES}
+    fields |= {name: values[name].item() for name in _SCALARS if name in values}
     fields |= dict(zip(_REGIONS, map(shapely.from_wkb, regions), strict=False))
     return Sample(
         jpeg=jpeg,
         intrinsics=Intrinsics(int(width), int(height), fx, fy, cx, cy, tuple(distortion)),
-        next_offset=int(values["next_offset"]),
         shape=shape.decode(),
-        has_hole=bool(values["has_hole"]),
         **fields,
     )

@@ -30,6 +30,7 @@ class Edges(NamedTuple):
             frame lies outside the edge. Lens distortion is thus dealt with once, here.
         sigmas: Of each, in pixels.
         worths: The share of one independent measurement that each counts for.
+        slides: As in `Sites`, and so are `channels`.
     """
 
     points: Array
@@ -37,6 +38,8 @@ class Edges(NamedTuple):
     lines: Array
     sigmas: Array
     worths: Array
+    slides: Array
+    channels: NDArray[np.intp]
 
 
 def in_image(points_in_camera: Array, intrinsics: Intrinsics) -> NDArray[np.bool_]:
@@ -51,7 +54,7 @@ def in_image(points_in_camera: Array, intrinsics: Intrinsics) -> NDArray[np.bool
 
 
 def find_edges(
-    marks: Marks, channel: int, sites: Sites, body_in_camera: Pose, lens: Intrinsics, reach: int
+    marks: Marks, sites: Sites, body_in_camera: Pose, lens: Intrinsics, reach: int
 ) -> Edges:
     """Find the nearest edge to each site, within `reach` pixels of the window either way."""
     points = body_in_camera.apply(sites.points)
@@ -67,7 +70,10 @@ def find_edges(
 
     shrink = marks.window.shrink
     steps = np.arange(-reach - 1.5, reach + 2)
-    logits = marks.at(channel, pixels[:, None] + shrink * steps[:, None] * across[:, None])
+    crossings = pixels[:, None] + shrink * steps[:, None] * across[:, None]
+    logits = np.empty(crossings.shape[:2])
+    for channel in set(sites.channels.tolist()):
+        logits[sites.channels == channel] = marks.at(channel, crossings[sites.channels == channel])
     before, inner, outer, after = logits[:, :-3], logits[:, 1:-2], logits[:, 2:-1], logits[:, 3:]
     slopes = (before - after) / 3
     crossing = (inner > 0) & (outer <= 0) & (slopes > WEAKEST_SLOPE)
@@ -84,7 +90,10 @@ def find_edges(
     sigmas *= 1 + CLIPPED_PENALTY * marks.at(CLIPPED, pixels[None])[0, found]
     worths = np.minimum(sites.spans * px_per_m / shrink / INDEPENDENT_PX, 1)
     worths[sites.to_corner * px_per_m / shrink < CORNER_PX] /= 10
-    return Edges(sites.points[found], sites.normals[found], lines, sigmas, worths[found])
+    kept = sites.where(found)
+    return Edges(
+        kept.points, kept.normals, lines, sigmas, worths[found], kept.slides, kept.channels
+    )
 
 
 _X, _Y, _ = np.eye(3)

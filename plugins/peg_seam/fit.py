@@ -8,19 +8,31 @@ import numpy as np
 
 from peg_sdk import Array, CameraMount, Pose, Task, rotation_from_vector
 from peg_seam.edges import Edges
-from peg_seam.inputs import OPENING, PEG
+from peg_seam.inputs import OPENING, PEG, THROAT
 
 HOLE, GRIP, MOUNT = slice(0, 6), slice(6, 12), slice(12, 18)
 """Each is a shift and a rotation vector, from the stated pose and in its frame."""
 GROWTH, LAG = 18, 19
 """How much wider the opening is, in metres; how early time stamps are, in their stated errors."""
-BIASES, UNKNOWNS = slice(20, 34), 34
+CHAMFERS = slice(20, 22)
+HOLE_CHAMFER = CHAMFERS.start + OPENING
+"""How much wider than stated they are, in metres, for each body."""
+BIASES = slice(22, 37)
 """The error of the marked edges that every view repeats, in each edge's own sigmas: for opening
-and peg, a Fourier series to third order in the direction that the edge faces."""
+and peg, a Fourier series to third order in the direction that the edge faces; then a
+further one for the mouth, which is the fainter edge."""
+STRAYS, UNKNOWNS = slice(37, 47), 47
+"""Where the light hides one edge of the hole's chamfer, its mark strays towards the other. This is
+how far, as a share of the chamfer: for mouth and throat, such a series to second order."""
 
-MEAN_BIAS_SIGMA, UNEVEN_BIAS_SIGMA = 0.3, 0.15
+MEAN_BIAS_SIGMA, UNEVEN_BIAS_SIGMA, MOUTH_BIAS_SIGMA = 0.3, 0.15, 0.7
+MEAN_STRAY_SIGMA, UNEVEN_STRAY_SIGMA = 0.25, 0.15
 GROWTH_SIGMA, ODD_GROWTH_SIGMA = 0.05e-3, 0.5e-3
-"""For a rim made as drawn, and for one that the views show to be chamfered or undersized."""
+"""For a rim made as drawn, and for one that the views show to be of another size."""
+SHARP_SIGMA, CHAMFER_SIGMA = 0.03e-3, 0.12e-3
+"""For parts with no stated chamfer, and for chamfers that are stated to within 0.2 mm."""
+ODD_CHAMFER_SIGMAS = (0.6e-3, 0.35e-3)
+"""For hole and peg, once the views show that the hole's is not as stated."""
 JITTER = 0.02e-3
 """How far each view's camera may be from where the flange's pose says, in metres, at rest."""
 PEG_VIEWS = 3
@@ -71,7 +83,8 @@ class Fit:
     """
 
     def __init__(self, task: Task, mount: CameraMount) -> None:
-        self._sigmas = _prior_sigmas(task, mount)
+        self._sigmas, self._stated_chamfer = _prior_sigmas(task, mount), task.part.hole_chamfer
+        self._chamfer_width = self._stated_chamfer
         self.move_to(np.zeros(UNKNOWNS))
         self.covariance: Array = np.diag(self._sigmas**2)
         self.traces: list[Trace] = []
@@ -138,10 +151,19 @@ class Fit:
         return covariance
 
     def _doubt_size(self) -> None:
-        """Stop trusting the opening's stated size, which gives its distance, if views deny it."""
-        explained = GROWTH_SIGMA**2 - self.covariance[GROWTH, GROWTH]
-        if self._sigmas[GROWTH] == GROWTH_SIGMA and self.state[GROWTH] ** 2 > 9 * explained > 1e-12:
-            self._sigmas = np.where(np.arange(UNKNOWNS) == GROWTH, ODD_GROWTH_SIGMA, self._sigmas)
+        """Stop trusting the stated size or chamfer, which give the distance, if views deny it."""
+        explained = self._sigmas**2 - np.diag(self.covariance)
+        denied = (self.state**2 > 9 * explained) & (9 * explained > 1e-12)
+        sigmas = self._sigmas.copy()
+        # An opening that looks too wide more likely has a chamfer than another size.
+        is_wide = denied[GROWTH] and self.state[GROWTH] > 0
+        is_chamfered = denied[HOLE_CHAMFER] and self.state[HOLE_CHAMFER] > -self._stated_chamfer
+        if sigmas[HOLE_CHAMFER] < ODD_CHAMFER_SIGMAS[OPENING] and (is_chamfered or is_wide):
+            sigmas[CHAMFERS] = ODD_CHAMFER_SIGMAS
+            self._chamfer_width = max(self._stated_chamfer, ODD_CHAMFER_SIGMAS[OPENING])
+        elif denied[GROWTH]:
+            sigmas[GROWTH] = ODD_GROWTH_SIGMA
+        self._sigmas = sigmas
 
     def _step(self, normal: Array, stack: "_Stack") -> tuple[Array, Array]:
         """Solve each trace's normal equations, [J r]ᵀ W [J r], together.
@@ -174,7 +196,8 @@ class Fit:
         to_stated = np.array([body.rotation.T for body in bodies])[stack.bodies]
         origins = np.array([body.position for body in bodies])[stack.bodies, None]
         outward = (stack.normals * is_hole) @ to_stated
-        arms = stack.points @ to_stated + self.state[GROWTH] * outward
+        slides, chamfers = stack.slides @ to_stated, self.state[CHAMFERS][stack.bodies, None, None]
+        arms = stack.points @ to_stated + self.state[GROWTH] * outward + chamfers * slides
         offsets = stack.origins + self.state[LAG] * stack.smears - mount.position
         from_lens = (arms + origins) @ stack.to_camera + offsets
         points = from_lens @ mount.rotation
@@ -188,8 +211,13 @@ class Fit:
         jacobian[..., MOUNT] = np.concatenate((-by_point, np.cross(by_point, from_lens)), axis=2)
         jacobian[..., BIASES] = stack.by_bias
         jacobian[..., GROWTH] = (by_origin * outward).sum(axis=2)
+        by_chamfer = (by_origin * slides).sum(axis=2, keepdims=True)
+        jacobian[..., CHAMFERS] = by_chamfer * np.eye(2)[stack.bodies, None]
         jacobian[..., LAG] = (by_point * stack.smears).sum(axis=2)
-        return distances + stack.by_bias @ self.state[BIASES, None], jacobian
+        up_chamfer = self._chamfer_width * (outward + to_stated[:, 2:])
+        jacobian[..., STRAYS] = (by_origin * up_chamfer).sum(axis=2, keepdims=True) * stack.strays
+        marking = slice(BIASES.start, STRAYS.stop)
+        return distances + jacobian[..., marking] @ self.state[marking, None], jacobian
 
 
 class _Stack:
@@ -197,20 +225,20 @@ class _Stack:
 
     def __init__(self, traces: list[Trace]) -> None:
         self.counts = [len(trace.edges.sigmas) for trace in traces]
-        table = np.zeros((len(traces), max(self.counts), 11))
+        table = np.zeros((len(traces), max(self.counts), 15))
         for rows, count, trace in zip(table, self.counts, traces, strict=True):
-            points, normals, lines, sigmas, worths = trace.edges
-            rows[:count] = np.column_stack((points, normals, lines, 1 / sigmas, worths))
-        columns = np.split(table, (3, 6, 9, 10), axis=2)
-        self.points, self.normals, self.lines, self.precision, self.worths = columns
+            rows[:count] = np.column_stack(trace.edges._replace(sigmas=1 / trace.edges.sigmas))
+        *columns, channels = np.split(table, (3, 6, 9, 10, 11, 14), axis=2)
+        self.points, self.normals, self.lines, self.precision, self.worths, self.slides = columns
         self.bodies = np.array([trace.body for trace in traces])
         facing = self.normals[..., :1] + 1j * self.normals[..., 1:2]
         waves = np.concatenate((facing, facing * facing, facing * facing * facing), axis=2)
         series = np.concatenate((np.abs(facing), waves.view(float)), axis=2)
-        series /= np.maximum(self.precision, 1e-3)
-        self.by_bias = np.concatenate(
-            [series * (self.bodies == body)[:, None, None] for body in (OPENING, PEG)], axis=2
-        )
+        by_body = [series * (self.bodies == body)[:, None, None] for body in (OPENING, PEG)]
+        mouth, throat = (series[..., :5] * (channels == each) for each in (OPENING, THROAT))
+        self.by_bias = np.concatenate((*by_body, mouth[..., :1]), axis=2)
+        self.by_bias /= np.maximum(self.precision, 1e-3)
+        self.strays = np.concatenate((-mouth, throat), axis=2)
         self.to_camera = np.array([trace.stated_in_camera.rotation.T for trace in traces])
         at_stamps = [trace.stated_in_camera.position - trace.lag * trace.smear for trace in traces]
         self.origins = np.array(at_stamps)[:, None]
@@ -223,16 +251,20 @@ class _Stack:
 
 def _prior_sigmas(task: Task, mount: CameraMount) -> Array:
     """Turn the stated bounds into standard deviations, as for errors spread evenly within them."""
-    hole, grip, even = task.hole.uncertainty, task.tool.grip_error, 1 / math.sqrt(3)
+    hole, tool, even = task.hole.uncertainty, task.tool, 1 / math.sqrt(3)
     has_yaw = not task.part.outline.is_round
-    grip_angle = grip / 2 / 0.2  # A gripper's jaws hold a part's direction better than its place.
     sigmas = np.empty(UNKNOWNS)
     sigmas[HOLE] = (
         *(hole.lateral / 2, hole.lateral / 2, hole.height * even),
         *(hole.tilt / 2, hole.tilt / 2, hole.yaw * even * has_yaw),
     )
-    sigmas[GRIP] = grip / 2, grip / 2, grip / 2, grip_angle, grip_angle, grip_angle * has_yaw
+    sigmas[GRIP] = (
+        *(tool.grip_error / 2, tool.grip_error / 2, tool.axial_error * even),
+        *(tool.grip_angle / 2, tool.grip_angle / 2, tool.grip_angle * even * has_yaw),
+    )
     sigmas[MOUNT] = np.repeat((mount.position_error, mount.angle_error), 3) * even
     sigmas[GROWTH], sigmas[LAG] = GROWTH_SIGMA, 1
-    sigmas[BIASES] = (MEAN_BIAS_SIGMA, *(UNEVEN_BIAS_SIGMA,) * 6) * 2
+    sigmas[CHAMFERS] = CHAMFER_SIGMA if task.part.hole_chamfer or task.part.chamfer else SHARP_SIGMA
+    sigmas[BIASES] = *(MEAN_BIAS_SIGMA, *(UNEVEN_BIAS_SIGMA,) * 6) * 2, MOUTH_BIAS_SIGMA
+    sigmas[STRAYS] = (MEAN_STRAY_SIGMA, *(UNEVEN_STRAY_SIGMA,) * 4) * 2
     return np.maximum(sigmas, 1e-5)

@@ -13,7 +13,10 @@ Planes: TypeAlias = NDArray[np.float32]
 """Shape (height, width, channels)."""
 
 OPENING, PEG = 0, 1
-"""The channels of hints, labels and logits."""
+"""The two bodies, and their channels in hints, labels and logits."""
+THROAT = 2
+"""A further channel: the opening less its chamfer. Its hint is the chamfer's width."""
+CHANNELS = ("opening", "peg", "throat")
 
 HINT_STRIDE = 4
 LABEL_BLUR_PX = 0.7
@@ -21,7 +24,7 @@ LABEL_BLUR_PX = 0.7
 
 SPEC = {
     "image": "RGB crop, upright, standardised",
-    "channels": ["opening", "peg"],
+    "channels": list(CHANNELS),
     "hint_stride": HINT_STRIDE,
 }
 
@@ -33,9 +36,14 @@ def standardised(image: Planes) -> Planes:
     return cast(Planes, cv2.transform(image, gain * np.hstack((np.eye(3), -mean))))
 
 
-def blurred_hints(masks: Planes) -> Planes:
-    """Blur where opening and peg are expected until it says which is which but holds no edge."""
-    return cast(Planes, 2 * cv2.GaussianBlur(masks, (0, 0), 1.5))
+def hint_planes(masks: Planes, chamfer_px: float) -> Planes:
+    """Return where opening and peg are expected, and how wide the hole's chamfer is said to be.
+
+    The masks are blurred until they say which is which but hold no edge. Without the width, the
+    network would give a faint chamfer and a sharp rim alike the mean width of its training.
+    """
+    blurred = 2 * cv2.GaussianBlur(masks, (0, 0), 1.5)
+    return np.dstack((blurred, np.full(masks.shape[:2], math.sqrt(chamfer_px), np.float32)))
 
 
 def upright_turn(tip_in_camera: Pose, intrinsics: Intrinsics) -> float:

@@ -9,10 +9,19 @@ import numpy as np
 import torch
 
 from peg_sdk import Array, Image
-from peg_seam.inputs import HINT_STRIDE, OPENING, PEG, Planes, blurred_hints, standardised, turned
+from peg_seam.inputs import (
+    HINT_STRIDE,
+    OPENING,
+    PEG,
+    THROAT,
+    Planes,
+    hint_planes,
+    standardised,
+    turned,
+)
 from peg_seam.network import SHIPPED_WEIGHTS, STRIDE, SeamNet, load_network
 
-CLIPPED = 2
+CLIPPED = -1
 MARGIN_PX = 14
 SMALLEST_SIDE = 96
 
@@ -52,13 +61,27 @@ class Window(NamedTuple):
         return cast(Image, cut)
 
 
+class Expected(NamedTuple):
+    """What the network is told of a frame, in the frame's pixels.
+
+    Attributes:
+        opening_px: The opening's outline, if it is known to a few pixels.
+        peg_px: Shape (2, n, 2): the peg's outline at its tip and higher up.
+        chamfer_px: The width of the hole's chamfer.
+    """
+
+    opening_px: Array | None
+    peg_px: Array
+    chamfer_px: float
+
+
 class Marks(NamedTuple):
     """What the network makes of a window.
 
     Attributes:
         window: Where it lies in the frame.
-        planes: Shape (3, height, width): the logits of `OPENING` and `PEG`, which are positive
-            inside, and the share of the surrounding pixels that is `CLIPPED` by overexposure.
+        planes: Shape (n, height, width): the logits of each channel, which are positive inside,
+            and the share of the surrounding pixels that is `CLIPPED` by overexposure.
     """
 
     window: Window
@@ -74,34 +97,32 @@ class Marks(NamedTuple):
 
 
 class Marker:
-    """Marks opening and peg with one set of weights. It pickles as the path to them."""
+    """Marks opening and peg with one set of weights. It pickles as the path to them.
+
+    Attributes:
+        marks_throat: Whether they tell the throat from a chamfer round it.
+    """
 
     def __init__(self, weights: Path | None) -> None:
         """Load the weights, or the shipped ones, now: a bad file must fail before any motion."""
         self._path = (weights or SHIPPED_WEIGHTS).absolute()
         self._network = _network(self._path, _version(self._path))
+        self.marks_throat = self._network.channels > THROAT
 
     def __reduce__(self) -> tuple[type["Marker"], tuple[Path]]:
         return Marker, (self._path,)
 
-    def mark(self, cut: Image, window: Window, opening_px: Array | None, peg_px: Array) -> Marks:
-        """Run the network.
-
-        Args:
-            cut: From `window.cut`.
-            window: Where it lies in the frame.
-            opening_px: The opening's outline in the frame, if it is known to a few pixels.
-            peg_px: Shape (2, n, 2): the peg's outline at its tip and higher up.
-        """
-        inputs = standardised(cut * np.float32(1 / 255)), _hints(window, opening_px, peg_px)
+    def mark(self, cut: Image, window: Window, expected: Expected) -> Marks:
+        """Run the network on what `window.cut` returned."""
+        inputs = standardised(cut * np.float32(1 / 255)), _hints(window, expected)
         with torch.inference_mode():
             logits = self._network(*(torch.from_numpy(x)[None].permute(0, 3, 1, 2) for x in inputs))
         clipped = cv2.cvtColor((cut > 248).astype(np.float32), cv2.COLOR_RGB2GRAY)
         return Marks(window, np.array((*logits[0].numpy(), cv2.blur(clipped, (9, 9)))))
 
 
-def _hints(window: Window, opening_px: Array | None, peg_px: Array) -> Planes:
-    width, height = window.size
+def _hints(window: Window, expected: Expected) -> Planes:
+    (width, height), (opening_px, peg_px, chamfer_px) = window.size, expected
     masks = np.zeros((2, height, width), np.uint8)
     bottom, top = window.place(peg_px).round().astype(np.int32)
     cv2.fillPoly(masks[PEG], [bottom], (255,))
@@ -112,7 +133,9 @@ def _hints(window: Window, opening_px: Array | None, peg_px: Array) -> Planes:
         masks[OPENING] &= ~masks[PEG]
     size = width // HINT_STRIDE, height // HINT_STRIDE
     small = [cv2.resize(mask, size, interpolation=cv2.INTER_AREA) for mask in masks]
-    return blurred_hints(cast(Planes, cv2.merge(small) * np.float32(1 / 255)))
+    return hint_planes(
+        cast(Planes, cv2.merge(small) * np.float32(1 / 255)), chamfer_px / window.shrink
+    )
 
 
 def _version(path: Path) -> int:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from peg_sdk.records import load_weights
+from peg_seam.inputs import CHANNELS, OPENING, THROAT
 
 KIND = "seam"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
@@ -36,12 +37,16 @@ class SeamNet(nn.Module):
     """A small U-Net whose logits cross zero, to a fraction of a pixel, at each region's edge.
 
     It works at half resolution and below; a pixel shuffle restores the full one.
+
+    Attributes:
+        channels: How many of `CHANNELS` it marks. Weights need not mark the throat.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, channels: int = len(CHANNELS)) -> None:
         super().__init__()
+        self.channels = channels
         self.stem = Conv(3, 16, size=4, stride=2)
-        self.hint = Conv(2, 32, size=1)
+        self.hint = Conv(channels, 32, size=1)
         self.down = nn.ModuleList(
             (Conv(16, 32, stride=2), Conv(32, 48, stride=2), Conv(48, 64, stride=2))
         )
@@ -51,7 +56,7 @@ class SeamNet(nn.Module):
             (Conv(64, 48, size=1), Conv(48, 32, size=1), Conv(32, 16, size=1))
         )
         self.decode = nn.ModuleList((Conv(48, 48), Conv(32, 32), Conv(16, 16)))
-        self.head = Conv(16, 8)
+        self.head = Conv(16, 4 * channels)
 
     def randomise(self, seed: int) -> None:
         """Draw weights to start training from, leaving torch's global generator alone."""
@@ -61,12 +66,23 @@ class SeamNet(nn.Module):
                 spread = 1 / math.sqrt(layer.weight.shape[1])
                 nn.init.normal_(layer.weight, std=spread, generator=generator)
 
+    def with_throat(self) -> "SeamNet":
+        """Return a network that marks the throat: at first as the opening, if this one does not."""
+        if self.channels > THROAT:
+            return self
+        grown, state = SeamNet(), self.state_dict()
+        for name in ("head.weight", "head.bias"):
+            state[name] = torch.cat((state[name], state[name].chunk(self.channels)[OPENING]))
+        state["hint.weight"] = functional.pad(state["hint.weight"], (0, 1))
+        grown.load_state_dict(state)
+        return grown
+
     def forward(self, images: Tensor, hints: Tensor) -> Tensor:
-        """Return the logits of opening and peg, shape (batch, 2, height, width).
+        """Return the logits, shape (batch, channels, height, width).
 
         Args:
             images: Shape (batch, 3, height, width), from `inputs.standardised`.
-            hints: Shape (batch, 2, height / 4, width / 4), from `inputs.blurred_hints`.
+            hints: Shape (batch, 3, height / 4, width / 4), from `inputs.hint_planes`.
         """
         features = self.stem(images).relu_()
         skips = []
@@ -74,7 +90,7 @@ class SeamNet(nn.Module):
             skips.append(features)
             features = down(features)
             if len(skips) == 1:
-                features = features + self.hint(hints)
+                features = features + self.hint(hints[:, : self.channels])
             features = encode(features.relu_()).relu_()
         for context in self.context:
             features = features + context(features).relu_()
@@ -90,7 +106,8 @@ def load_network(path: Path) -> SeamNet:
     Raises:
         InputError: It is missing, damaged or made for another network.
     """
-    weights, network = load_weights(path, KIND), SeamNet()
+    weights = load_weights(path, KIND)
+    network = SeamNet(len(weights.spec.get("channels", CHANNELS)))
     weights.require_shapes({name: tuple(t.shape) for name, t in network.state_dict().items()})
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.arrays.items()})
     return network

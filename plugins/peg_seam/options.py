@@ -31,8 +31,8 @@ class SeamTrainerOptions:
     steps: int = setting(12_000, between=(1, 10_000_000), help="Optimiser steps.")
     batch_size: int = setting(12, between=(1, 1024), help="Crops of 128 x 128 pixels in a step.")
     learning_rate: float = setting(0.003, between=(1e-6, 0.1), help="At its peak.")
-    start: Literal["random", "shipped"] = setting(
-        "random", help="The weights to start from; shipped needs far fewer steps."
+    start: Literal["random", "shipped"] | Path = setting(
+        "random", help="The weights to start from; shipped, or a file, needs far fewer steps."
     )
     bfloat16: bool = setting(
         True, help="Compute in bfloat16; turn it off on a processor without that number type."

@@ -56,7 +56,7 @@ class Tracker:
         if views and self._repeats(view, views[-1]):
             return self._fit
         sites = view.sites(OPENING, self._fit)
-        enough = FEWEST_SITES if views else SEARCH_SHARE * len(self.rig.rim.points)
+        enough = FEWEST_SITES if views else SEARCH_SHARE * len(self.rig.rim.mouth.points)
         blind = doubts.image_doubt(view.image)
         if blind or len(sites.points) < enough:
             return self._fit if views else blind or self._reason
@@ -80,7 +80,7 @@ class Tracker:
         return fit
 
     def _share_in_view(self, sites: Sites) -> float:
-        return len(sites.points) / len(self.rig.rim.points)
+        return len(sites.points) / len(self.rig.rim.mouth.points)
 
     def _repeats(self, view: View, last: Trace) -> bool:
         moved = norm(_camera_in_hole(last) - view.camera_in_hole)
@@ -125,7 +125,9 @@ class Tracker:
         if found is None or body == PEG:
             return Verdict(found, doubts.WRONG_OUTLINE)
         normals = doubts.agreeing(found.traces[-1], found.residuals[-1])
-        if doubts.place_shown(normals) < PLACE_SHARE * doubts.place_shown(self.rig.rim.normals):
+        if doubts.place_shown(normals) < PLACE_SHARE * doubts.place_shown(
+            self.rig.rim.mouth.normals
+        ):
             return Verdict(None, doubts.OUT_OF_VIEW)
         # Seeing less of an opening must not clear it of what a fuller view showed.
         if self._share_in_view(sites) < self._share_doubted or (

@@ -8,9 +8,9 @@ from peg_sdk import Array, CameraMount, Frame, Pose, Task, Trajectory, norm
 from peg_seam.edges import find_edges, in_image
 from peg_seam.fit import Fit, Trace
 from peg_seam.inputs import OPENING, PEG, upright_turn
-from peg_seam.marks import Marker, Marks, Window
+from peg_seam.marks import Expected, Marker, Marks, Window
 from peg_seam.search import Grid
-from peg_seam.sites import Prism, Sites, outline_sites
+from peg_seam.sites import Prism, Rim, Sites
 
 FEWEST_SITES = 10
 REACH_PX = 6
@@ -28,7 +28,7 @@ class Rig:
 
     def __init__(self, task: Task, mount: CameraMount, marker: Marker) -> None:
         self.task, self.mount, self.marker = task, mount, marker
-        self.rim = outline_sites(task.part.opening.grown(task.part.hole_chamfer))
+        self.rim = Rim(task.part, with_throat=marker.marks_throat)
         self.peg = Prism(task.part)
         self.tip_in_camera = mount.pose_in_flange.inverse() @ task.tool.tip_in_flange
 
@@ -89,7 +89,7 @@ class View:
         """Return the sites that this frame should show, with the body `shift` from the fit's."""
         pose, peg = self._pose(body, fit) @ (shift or Pose()), self._rig.peg
         camera = pose.inverse().position
-        sites = self._rig.rim if body == OPENING else peg.silhouette(camera)
+        sites = self._rig.rim.seen_from(camera) if body == OPENING else peg.silhouette(camera)
         # From a grazing angle, or from behind, an outline has no shape.
         is_facing = camera[2] > 0.15 * norm(camera)
         sites = sites.where(in_image(pose.apply(sites.points), self._lens) & is_facing)
@@ -111,7 +111,7 @@ class View:
             GRID_STEP_PX * self._metres_per_pixel(expected),
             task.part.outline.radius,
         )
-        sought = self._rig.rim if body == OPENING else sites
+        sought = self._rig.rim.mouth if body == OPENING else sites
         directions = np.array(((1, 0), (0, 1), (-1, 0), (0, -1), (0, 0))) * grid.reach
         region = sought.points + np.pad(directions, ((0, 0), (0, 1)))[:, None]
         marks = self._mark(expected.apply(region.reshape(-1, 3)), fit, body, hint_opening=False)
@@ -156,8 +156,10 @@ class View:
         pixels = lens.project(points_in_camera[in_image(points_in_camera, lens)])
         window = Window.around(pixels, self._turn, shrink)
         peg_px = self._pixels(tip.apply(self._rig.peg.rings(tip.inverse().position)))
-        opening_px = self._pixels(pose.apply(self._rig.rim.points)) if hint_opening else None
-        return self._rig.marker.mark(window.cut(self.image), window, opening_px, peg_px)
+        opening_px = self._pixels(pose.apply(self._rig.rim.mouth.points)) if hint_opening else None
+        chamfer_px = self._rig.task.part.hole_chamfer * lens.fx / norm(pose.position)
+        expected = Expected(opening_px, peg_px, chamfer_px)
+        return self._rig.marker.mark(window.cut(self.image), window, expected)
 
     def _pixels(self, points_in_camera: Array) -> Array:
         """Project for a hint, holding points far out of view just beyond the image's border."""
@@ -168,6 +170,6 @@ class View:
         return lens.project(np.clip(rays, -limit, limit))
 
     def _trace(self, body: int, marks: Marks, sites: Sites, pose: Pose) -> Trace:
-        edges = find_edges(marks, body, sites, pose, self._lens, REACH_PX)
+        edges = find_edges(marks, sites, pose, self._lens, REACH_PX)
         _, lag, smear = self._exposure
         return Trace(body, self.stated[body], self.time_s, edges, lag, smear * (body == OPENING))

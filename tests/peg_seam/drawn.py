@@ -54,21 +54,27 @@ class Approach:
     grip_error: Pose = field(init=False)
     mount_error: Pose = field(init=False)
     openings: list = field(init=False)
+    chamfers: tuple = field(init=False)
     tips: list = field(init=False)
 
     def __attrs_post_init__(self):
-        draw = np.random.default_rng(self.seed).uniform(-1, 1, (5, 3))
+        draw = np.random.default_rng(self.seed).uniform(-1, 1, (6, 3))
         bound = self.task.hole.uncertainty
         self.hole_error = Pose.from_rpy(
             draw[0] * (0.7 * bound.lateral, 0.7 * bound.lateral, bound.height),
             draw[1] * (0.7 * bound.tilt, 0.7 * bound.tilt, bound.yaw),
         )
-        self.grip_error = Pose(draw[2] * self.task.tool.grip_error / math.sqrt(3))
+        tool = self.task.tool
+        self.grip_error = Pose.from_rpy(
+            draw[2] * (tool.grip_error, tool.grip_error, tool.axial_error) / math.sqrt(3),
+            draw[5] * tool.grip_angle * (0.7, 0.7, 1),
+        )
         self.mount_error = Pose(
             draw[3] * self.mount.position_error,
             rotation_from_vector(draw[4] * self.mount.angle_error),
         )
         self.openings = [self.task.part.opening.points]
+        self.chamfers = self.task.part.hole_chamfer, self.task.part.chamfer
         # On a slant down to 30 mm above the believed hole, then straight down.
         self.tips = [
             Pose.from_rpy((0.05 * s, 0.03 * s, 0.03 + 0.12 * s), (0, 0, 0.3 * s))
@@ -80,31 +86,36 @@ class Approach:
             yield self.task.hole.pose_in_base @ tip @ self.task.tool.tip_in_flange.inverse()
 
     def regions(self, flange):
-        """Return the true hole and tip in the camera, and the visible opening and peg in pixels."""
+        """Return the true hole and tip in the camera, and the opening, peg and throat in pixels."""
         base_in_camera = (flange @ self.mount.pose_in_flange @ self.mount_error).inverse()
         hole = base_in_camera @ self.task.hole.pose_in_base @ self.hole_error
         tip = base_in_camera @ flange @ self.task.tool.tip_in_flange @ self.grip_error
-        corners = self.task.part.outline.points
+        corners, (on_hole, on_peg) = self.task.part.outline.points, self.chamfers
+        end, shoulder, back = (
+            np.insert(mitred(corners, grown), 2, z, axis=1)
+            for grown, z in ((-on_peg, 0), (0, on_peg), (0, 0.05))
+        )
         sides = [
-            self._polygon(tip, [(*a, 0), (*b, 0), (*b, 0.05), (*a, 0.05)])
-            for a, b in zip(corners, np.roll(corners, 1, axis=0), strict=True)
+            self._polygon(tip, (low[n - 1], low[n], high[n], high[n - 1]))
+            for low, high in [(shoulder, back)] + [(end, shoulder)] * (on_peg > 0)
+            for n in range(len(corners))
         ]
-        peg = shapely.union_all([*sides, self._polygon(tip, np.insert(corners, 2, 0.05, axis=1))])
-        return hole, tip, self._openings(hole, 0).difference(peg), peg
+        peg = shapely.union_all([*sides, self._polygon(tip, back)])
+        opening = self._openings(hole, 0, on_hole) - peg
+        return hole, tip, opening, peg, self._openings(hole, -on_hole) & opening
 
     def frames(self, exact=False):
         """Yield frames with their flange poses. An `exact` image holds the masks themselves."""
         size = self.lens.width, self.lens.height
         for number, flange in enumerate(self.flanges()):
-            hole, _, opening, peg = self.regions(flange)
-            masks = np.dstack([coverage(region, size) for region in (opening, peg)])
+            hole, _, opening, peg, throat = self.regions(flange)
+            masks = np.dstack([coverage(region, size) for region in (opening, peg, throat)])
             if exact:
-                image = np.dstack((masks, 1 - masks.sum(axis=2))) * 255
+                image = masks * 255
             else:
                 floor = coverage(self._openings(hole, -0.02).intersection(opening), size)[..., None]
-                image = (
-                    TOP + masks @ (0.5 * TOP - TOP, PEG_COLOUR - TOP) + floor * (FLOOR - TOP / 2)
-                )
+                steps = (-0.2 * TOP, PEG_COLOUR - TOP, -0.3 * TOP)
+                image = TOP + masks @ steps + floor * (FLOOR - TOP / 2)
             image = image.round().clip(0, 255).astype(np.uint8)
             yield Frame(number / 15, image, self.lens), flange
 
@@ -120,8 +131,8 @@ class Approach:
         yaw = 0 if self.task.part.outline.is_round else vector_from_rotation(peg.rotation)[2]
         return np.append(self.hole_error.rotation @ peg.position, yaw)
 
-    def _openings(self, hole, z):
-        rims = [np.insert(points, 2, z, axis=1) for points in self.openings]
+    def _openings(self, hole, z, grown=0):
+        rims = [np.insert(mitred(points, grown), 2, z, axis=1) for points in self.openings]
         return shapely.MultiPolygon([self._polygon(hole, rim) for rim in rims])
 
     def _polygon(self, body_in_camera, corners):
@@ -132,8 +143,16 @@ class Approach:
         return shapely.Polygon(self.lens.project(points)).buffer(0)
 
 
-def exact_marks(_, cut, window, opening_px, peg_px):
+def mitred(corners, distance):
+    """Move each edge of an anticlockwise outline outwards."""
+    after = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * (1, -1)
+    after /= np.linalg.norm(after, axis=1, keepdims=True)
+    before = np.roll(after, 1, axis=0)
+    return corners + distance * (before + after) / (1 + (before * after).sum(axis=1, keepdims=True))
+
+
+def exact_marks(_, cut, window, expected):
     """Stand in for `Marker.mark` on exact frames, as a perfect network would."""
-    shares = cv2.GaussianBlur(cut[..., :2].astype(np.float32) / 255, (5, 5), LABEL_BLUR_PX)
+    shares = cv2.GaussianBlur(cut.astype(np.float32) / 255, (5, 5), LABEL_BLUR_PX)
     shares = shares.clip(1e-3, 1 - 1e-3).transpose(2, 0, 1)
     return Marks(window, np.array((*np.log(shares / (1 - shares)), 0 * shares[0])))

@@ -13,6 +13,8 @@ from peg_seam.fit import UNKNOWNS, _Stack
 from peg_seam.sites import Prism
 from tests.peg_seam.drawn import L_SHAPE, LENS, MOUNT, SQUARE, Approach, make_task
 
+LOW_MOUNT = CameraMount(position=(0, -0.1, 0.08), rpy=(math.radians(-52), 0, 0))
+
 
 def named(shape, size=0.03):
     return Part(shape=shape, size=size, clearance=0.001, depth=0.02)
@@ -83,19 +85,30 @@ def test_a_round_part_keeps_the_believed_yaw(exact_locator):
     assert estimate.hole_in_base.rpy[2] == pytest.approx(approach.task.hole.rpy[2], abs=1e-4)
 
 
-def test_a_stated_chamfer_costs_nothing(exact_locator):
-    approach = Approach(make_task(evolve(SQUARE, hole_chamfer=0.001)))
-    approach.openings = [SQUARE.opening.grown(0.001).points]
-    assert_located(approach, exact_locator)
+@pytest.mark.parametrize("mount", [MOUNT, LOW_MOUNT], ids=["from above", "from the side"])
+def test_stated_chamfers_cost_little(exact_locator, mount):
+    task = make_task(evolve(SQUARE, hole_chamfer=0.0015, chamfer=0.001))
+    assert_located(Approach(task, mount=mount), exact_locator, lateral=2.5e-4, height=3e-4)
 
 
-@pytest.mark.parametrize("chamfer", [1.5e-4, 3e-4, 6e-4])
-def test_an_unstated_chamfer_does_not_pass_for_a_nearer_hole(exact_locator, chamfer):
-    approach = Approach()
-    approach.openings = [SQUARE.opening.grown(chamfer).points]
+@settings(
+    max_examples=6,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.integers(0, 999), st.booleans())
+def test_the_covariance_allows_for_a_skewed_peg_and_misstated_chamfers(exact_locator, seed, stated):
+    rng = np.random.default_rng(seed)
+    chamfers = rng.uniform(0.0004, 0.001) * np.array((1, 0.5))
+    on_hole, on_peg = (chamfers + rng.uniform(-0.0002, 0.0002, 2)) * stated
+    task = make_task(evolve(SQUARE, size=0.016, hole_chamfer=on_hole, chamfer=on_peg), tilt=0.009)
+    tool = evolve(task.tool, grip_angle=math.radians(1), grip_axial_error=0.001)
+    approach = Approach(evolve(task, tool=tool), seed)
+    approach.chamfers = chamfers.tolist()
     estimate = approach.run(exact_locator, approach.frames(exact=True))[-1]
     errors = abs(approach.error(estimate))
-    assert errors[:3].max() < 7e-4
+    assert errors[:2].max() < 3e-4
     assert (errors < 3 * np.sqrt(np.diag(estimate.covariance))).all()
 
 
@@ -122,7 +135,7 @@ def test_the_outlines_lie_on_the_opening_and_the_peg(exact_locator):
 
 
 def test_the_jacobian_matches_finite_differences(exact_locator):
-    approach = Approach()
+    approach = Approach(make_task(evolve(SQUARE, hole_chamfer=0.001, chamfer=0.0005)))
     approach.run(exact_locator, approach.frames(exact=True))
     fit = exact_locator._tracker._fit
     fit.move_to(np.zeros(UNKNOWNS))

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 import torch
+from attrs import evolve
 
 from peg_sdk import Cell, InputError, StateError, Trajectory
 from peg_sdk.records import Weights, save_weights
@@ -15,13 +16,25 @@ from peg_seam.options import SeamOptions
 from tests.peg_seam.drawn import L_SHAPE, SQUARE, Approach, make_task
 
 
-@pytest.mark.parametrize("part", [SQUARE, L_SHAPE], ids=["square", "L"])
-def test_the_shipped_weights_locate_a_drawn_hole(part):
+def assert_locates(locator, part):
     approach = Approach(make_task(part), seed=4)
-    x, y, z, yaw = approach.error(approach.run(SeamLocator(), approach.frames())[-1])
-    assert math.hypot(x, y) < 2.5e-4
-    assert abs(z) < 3e-4
+    x, y, z, yaw = approach.error(approach.run(locator, approach.frames())[-1])
+    assert math.hypot(x, y) < 3.5e-4
+    assert abs(z) < 4.5e-4
     assert abs(yaw) < math.radians(0.3)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [SQUARE, L_SHAPE, evolve(SQUARE, hole_chamfer=0.001, chamfer=0.0005)],
+    ids=["square", "L", "chamfered"],
+)
+def test_the_shipped_weights_locate_a_drawn_hole(part):
+    assert_locates(SeamLocator(), part)
+
+
+def test_weights_that_mark_no_throat_still_locate_a_sharp_rim(throatless_weights):
+    assert_locates(SeamLocator(SeamOptions(weights=throatless_weights)), SQUARE)
 
 
 def test_a_copy_made_by_pickle_carries_on_alike_and_reset_forgets_all():

@@ -24,7 +24,7 @@ from tests.peg_seam.drawn import LENS, PEG_COLOUR, TOP, Approach
 def data(tmp_path_factory):
     approach, samples = Approach(), []
     for frame, flange in approach.frames():
-        hole, tip, opening, peg = approach.regions(flange)
+        hole, tip, opening, peg, _ = approach.regions(flange)
         vectors = dict.fromkeys(
             ("position", "velocity", "goal", "action", "true_goal"), np.zeros(3)
         )
@@ -66,12 +66,16 @@ def test_an_interrupted_training_ends_with_the_same_weights(data, tmp_path):
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
 
 
-def test_training_can_start_from_the_shipped_weights(data, tmp_path):
+def test_training_can_start_from_earlier_weights(data, tmp_path, throatless_weights):
     losses = []
-    for start in ("random", "shipped"):
-        job = Job(folder=tmp_path / start, dataset=data, progress=lambda *a: losses.append(a[3]))
+    for start in ("random", "shipped", throatless_weights):
+        job = Job(
+            folder=tmp_path / str(len(losses)),
+            dataset=data,
+            progress=lambda *a: losses.append(a[3]),
+        )
         job.run(trainer(2, start=start))
-    assert losses[1]["loss"] < losses[0]["loss"] / 3
+    assert max(losses[1]["loss"], losses[2]["loss"]) < losses[0]["loss"] / 3
 
 
 def test_labels_stay_on_the_edges_through_every_warp(data):
@@ -92,7 +96,7 @@ def test_the_recipes_augmentation_reaches_the_images_and_not_the_labels(data):
         def apply(self, images, rng):
             return 1 - images
 
-    plain, inverted = (Batches(Dataset(data), 2, 0, a).at(0) for a in (None, Inverted()))
+    plain, inverted = (Batches(Dataset(data), 2, 0, a)[0] for a in (None, Inverted()))
     assert np.allclose(inverted[0], -plain[0], atol=1e-3)
     assert np.array_equal(inverted[2], plain[2])
 

@@ -34,6 +34,7 @@ def numbered(number, last=False):
         tip_in_camera=Pose((0, 0, 0.09)),
         peg_px=shapely.box(4, 2.5, 10.25, 8.5),
         opening_px=shapely.Polygon() if last else shapely.box(12, 12, 20, 20),
+        hole_chamfer=0.0005,
         throat_px=shapely.Polygon() if last else shapely.box(13, 13, 19, 20),
     )
 
@@ -58,7 +59,7 @@ def test_every_field_comes_back(tmp_path, stored, throat):
     assert sample.image(half=True).shape == (12, 16, 3)
     assert np.allclose(sample.image(half=True), (200, 30, 0), atol=2)
     assert sample.masks().sum(axis=(1, 2)) == pytest.approx((37.5, 64))
-    assert sample.throat_px.area == throat
+    assert (sample.throat_px.area, sample.hole_chamfer) == (throat, 0.0005 * (throat < 64))
     assert not dataset[-1].masks()[1].any()
 
 

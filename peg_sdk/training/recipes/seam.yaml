@@ -1,4 +1,4 @@
-# What made the seam locator's shipped weights. `peg-skill plugins seam` lists the options.
+# Trains the seam locator from nothing. `peg-skill plugins seam` lists the options.
 format: 1
 augmentation: {type: srm}
 trainer: {type: seam}

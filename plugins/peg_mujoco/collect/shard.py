@@ -71,6 +71,7 @@ def record(scene: Scene, path: list[Joints], rng: np.random.Generator) -> list[S
                 tip_in_camera=labeller.tip_in_camera,
                 peg_px=labeller.peg_px,
                 opening_px=opening_px,
+                hole_chamfer=scene.hole_chamfer,
                 throat_px=throat_px,
             )
         )

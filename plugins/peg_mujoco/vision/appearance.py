@@ -28,7 +28,7 @@ _GEOM = mujoco.mjtGeom
 
 
 def dress(spec: mujoco.MjSpec, scene: Scene) -> None:
-    """Add the peg, what holds it, the block, table, lights and wrist camera, as `scene.look_seed` draws them.
+    """Add the tool, block, table, lights and wrist camera, as `scene.look_seed` draws them.
 
     `build_model` calls this last, and says what bodies the spec has.
     """

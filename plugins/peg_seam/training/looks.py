@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from peg_sdk import Array
-from peg_seam.inputs import OPENING, PEG, Planes, turned
+from peg_seam.inputs import Planes, turned
 from peg_seam.training.crops import SIDE, Crop
 
 
@@ -20,13 +20,14 @@ class Looks:
 
     def apply(self, crop: Crop, rng: np.random.Generator) -> Planes:
         """Return the crop's image, redecorated and photographed again."""
-        opening, peg = crop.masks[..., OPENING], crop.masks[..., PEG]
+        opening, peg, throat = cast(list[Planes], cv2.split(crop.masks))
         surroundings = np.maximum(1 - opening - peg, 0)
         image = crop.image
-        for region in (peg, opening):
+        for region in (peg, opening if rng.random() < 0.5 else throat):
             if rng.random() < 0.15:
                 image = _blend(image, _camouflaged(image, region, surroundings, rng), region)
-        for region, chance in ((1 - peg, 0.45), (surroundings, 0.2), (opening, 0.15), (peg, 0.4)):
+        regions = ((1 - peg, 0.45), (surroundings, 0.15), (1 - peg - throat, 0.1))
+        for region, chance in (*regions, (opening, 0.07), (throat, 0.1), (peg, 0.4)):
             if rng.random() < chance:
                 image = _blend(image, self._textured(image, rng), region)
         if rng.random() < 0.35:
@@ -56,10 +57,11 @@ class Looks:
 
     def _photographed(self, image: Planes, rng: np.random.Generator) -> Planes:
         photo = cv2.transform(image, _colours(rng, 1, np.zeros(3)))
-        photo = cv2.pow(np.maximum(photo, 1e-4), math.exp(rng.normal(0, 0.2)))
         if rng.random() < 0.5:
             across, down = rng.uniform(0.4, 1.5) * np.exp(rng.normal(0, 0.2, 2))
             photo = cv2.GaussianBlur(photo, (0, 0), across, sigmaY=down)
+        # After the blur, as in a camera, where it moves an edge's halfway point.
+        photo = cv2.pow(np.maximum(photo, 1e-4), math.exp(rng.normal(0, 0.2)))
         x, y = rng.integers(SIDE, size=2)
         noise = self._noise[y : y + SIDE, x : x + SIDE]
         exposure = math.exp(rng.uniform(-1.2, 0.6)) if rng.random() < 0.5 else 1.0

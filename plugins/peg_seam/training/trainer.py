@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+import cv2
+import joblib
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.data import DataLoader
 
 from peg_sdk import Arrays, Context, Trainer, TrainingJob
 from peg_sdk.records import Dataset
@@ -38,10 +42,11 @@ class SeamTrainer(Trainer):
         if saved:
             _restore(network, optimisers, saved)
         losses = []
-        for step in range(first_step, options.steps):
+        steps = range(first_step, options.steps)
+        for step, batch in zip(steps, _loader(batches, steps, job.device), strict=True):
             images, hints, labels = (
-                torch.from_numpy(planes).to(job.device).permute(0, 3, 1, 2)
-                for planes in batches.at(step)
+                planes.to(job.device, non_blocking=True).float().permute(0, 3, 1, 2)
+                for planes in batch
             )
             with torch.autocast(images.device.type, torch.bfloat16, enabled=options.bfloat16):
                 logits = network(images, hints)
@@ -52,16 +57,16 @@ class SeamTrainer(Trainer):
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = self._learning_rate(step)
                 optimiser.step()
-            losses.append(loss.item())
+            losses.append(loss.detach())
             if (step + 1) % REPORT_EVERY == 0 or step + 1 == options.steps:
-                job.report(step + 1, options.steps, loss=sum(losses) / len(losses))
+                job.report(step + 1, options.steps, loss=torch.stack(losses).mean().item())
                 losses.clear()
             job.checkpoint(step + 1, lambda: _state(network, optimisers))
         job.finish(KIND, _state(network, ()), SPEC)
 
     def _first_network(self, seed: int) -> SeamNet:
-        if self._options.start == "shipped":
-            return load_network(SHIPPED_WEIGHTS)
+        if (start := self._options.start) != "random":
+            return load_network(SHIPPED_WEIGHTS if start == "shipped" else start).with_throat()
         network = SeamNet()
         network.randomise(seed)
         return network
@@ -70,6 +75,25 @@ class SeamTrainer(Trainer):
         """Rise, hold, and fall to zero over the last 70% of the steps."""
         left = 1 - step / self._options.steps
         return self._options.learning_rate * min((step + 1) / WARM_UP_STEPS, 1, left / 0.7)
+
+
+def _loader(batches: Batches, steps: range, device: str) -> DataLoader[tuple[Tensor, ...]]:
+    """Make batches on every spare core, unless the network itself needs the cores."""
+    on_gpu = torch.device(device).type != "cpu"
+    return DataLoader(
+        batches,
+        batch_size=None,
+        sampler=steps,
+        num_workers=(joblib.cpu_count() - 1) * on_gpu,
+        pin_memory=on_gpu,
+        worker_init_fn=_use_one_thread,
+        generator=torch.Generator(),  # Or it would draw from torch's global one.
+    )
+
+
+def _use_one_thread(worker: int) -> None:
+    cv2.setNumThreads(0)
+    threadpool_limits(1)
 
 
 def _loss(logits: Tensor, labels: Tensor) -> Tensor:

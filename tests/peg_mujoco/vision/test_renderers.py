@@ -131,6 +131,21 @@ def test_the_hole_is_drawn_as_it_is(flat_view, renderer, fault, has_hole, has_fl
     assert picture[around][:, 2].min() > 250  # No seam or crack runs from the opening.
 
 
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_chamfers_and_fingers_are_drawn_where_the_labels_have_them(flat_view, renderer):
+    flaws = "world.gripper=true", "world.peg_skew_deg=[1, 0, 1]", "part.hole_chamfer_mm=2"
+    scene = make_scene(*flaws, "part.chamfer_mm=2")
+    labeller, joints = Labeller(scene, scene.camera_in_flange), joints_at(scene, Pose((0, 0, 0.02)))
+    colors = {"peg": (1, 0, 0), "hole": (0, 1, 0), "floor": (0, 1, 0), "fingers": (0, 0, 1)}
+    with flat_view(scene, renderer, **colors) as view:
+        peg, throat, fingers = (view.picture(qpos_of(view.model, joints)) / 255).transpose(2, 0, 1)
+    opening_px, throat_px = labeller.opening_and_throat_px(hole_in_camera(scene, joints))
+    assert opening_px.area > 1.2 * throat_px.area > 1000
+    for drawn, region in ((peg, labeller.peg_px), (throat, throat_px)):
+        assert np.abs((drawn > 0.25) - coverage(region, (640, 480))).sum() < 0.5 * region.length
+    assert fingers.sum() > 5000
+
+
 def test_looks_differ_widely_and_repeat_from_their_seed():
     scene = make_scene()
     joints = joints_at(scene, Pose((0, 0, 0.03)))
