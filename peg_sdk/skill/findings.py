@@ -63,6 +63,7 @@ class Findings:
         attempts: How many times the peg has been brought to the hole.
         is_searching: Whether this attempt's search has begun.
         catches: The yaw, as a share of the most allowed, each time that the search caught the peg.
+        wall: The direction (x, y) in which a wall pushed, as the search last caught the peg.
         has_walls: Whether the peg has felt a wall on each side in this attempt.
         reliefs: How many jams in a row have been eased with no gain in depth.
         jam_depth: Of the deepest jam in this attempt.
@@ -83,6 +84,7 @@ class Findings:
     attempts: int = 0
     is_searching: bool = False
     catches: list[float] = Factory(list)
+    wall: Array | None = None
     has_walls: bool = False
     reliefs: int = 0
     jam_depth: float = -math.inf

@@ -86,7 +86,8 @@ class Job:
         for_lag = skill.touch_overshoot / (self.task.tool.stiffness[1] * self.timing.lag_s)
         for_impact = (skill.contact_threshold + skill.touch_overshoot) / limits.impact_impedance
         gentle = min(for_lag, for_impact)
-        speed = max(gentle, min(wanted, hurry * gentle), skill.min_touch_speed)
+        least = min(skill.min_touch_speed, limits.contact_speed / 4)
+        speed = max(gentle, min(wanted, hurry * gentle), least)
         return min(speed, limits.contact_speed)
 
     @cached_property

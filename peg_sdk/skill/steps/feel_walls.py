@@ -26,6 +26,7 @@ def wall_travel(job: Job, state: State) -> float:
 class FeelWalls(ContactStep):
     """Pushes sideways both ways, and returns to the middle.
 
+    A wall that the search has leant on need not be felt again.
     A peg that has slid off the part's edge could meet the fixture at just the bottom's depth.
     """
 
@@ -35,13 +36,19 @@ class FeelWalls(ContactStep):
         job, findings = self.job, self.job.findings
         if not (findings.has_walls or findings.aim.is_seen):
             start, walls = self.state.setpoint, []
-            for side in np.outer((1, -1), aiming.across(job, start)):
+            sides = np.outer((1, -1), aiming.across(job, start))
+            if findings.wall is not None:
+                sides = findings.wall[None]
+            for side in sides:
                 if (wall := (yield from self._feel(start, side))) is None:
                     findings.depth, findings.cause = self.depth, Cause.NO_WALLS
                     return Ending.FAILED
                 walls.append(wall)
             middle = self.state.setpoint.copy()
             middle[LATERAL] = np.mean(walls, axis=0)
+            if len(walls) == 1:
+                bend = findings.datum.compliance * self.state.thresholds.contact
+                middle[LATERAL] -= sides[0] * (job.task.part.clearance / 2 + bend)
             while not self.is_at(middle):
                 yield self.toward(middle)
             findings.has_walls, findings.entry = True, middle

@@ -16,7 +16,7 @@ UNMEASURED_PACE = 0.8
 COUPLED = 0.12
 """A touch with a side force of this share of its push shows such a tip."""
 
-WALLED, LEAST_WALLED = 1.75, 1.3
+WALLED, LEAST_WALLED = 1.55, 1.25
 """Its stiffness between walls, as a multiple of that felt on the rim, and of that stated."""
 
 _FIRST_FELT = 0.5
@@ -80,6 +80,10 @@ class GaugingStep(LiftingStep):
             if left > 0.0003 and is_above:
                 headroom = state.setpoint[Z] - self.highest
                 speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)
+            if state.wrench[Z] > max(
+                state.thresholds.contact / 4, 4 * state.thresholds.noise.force
+            ):
+                speed = self.speed_to_push(state.thresholds.press)  # It may be the touch already.
             yield self.advance(
                 min(speed, max(UNMEASURED_PACE * job.limits.contact_speed, job.touch_speed)),
                 state.thresholds.press,

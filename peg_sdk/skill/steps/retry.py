@@ -41,7 +41,7 @@ class Retry(LiftingStep):
         if findings.cause in _AT_OPENING:
             findings.entry, findings.aim = None, self._wider(findings.aim)
         findings.attempts += 1
-        findings.is_searching = False
+        findings.is_searching, findings.wall = False, None
         findings.last_depth = findings.depth if findings.datum.is_touched else -math.inf
         findings.jam_depth = -math.inf
 

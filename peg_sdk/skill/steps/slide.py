@@ -33,8 +33,12 @@ class Slide(ContactStep):
         brief = aiming.brief(job, self.state, findings.aim)
         push, has_dipped = brief.force, False
         landing = max(LANDING_PACE * job.touch_speed, min(job.touch_speed, BRISK))
+        findings.wall = None
         while True:
             state = self.state
+            side = state.wrench[LATERAL]
+            if norm(side) > max(state.wrench[Z], state.thresholds.contact) and has_dipped:
+                findings.wall = side / norm(side)
             depth = findings.datum.height - findings.datum.unloaded(state.pose, state.wrench)
             pose = state.pose.copy()
             pose[LATERAL] += findings.datum.compliance * state.wrench[LATERAL]

@@ -6,6 +6,7 @@ from peg_sdk.coordinates import Z
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import proof
+from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause, Firm
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
@@ -47,7 +48,11 @@ class Verify(ContactStep):
             support = firm.point if support is None else _nearest_middle(support, firm.point)
             # Resting on a point off its middle, the peg's middle may be this far from the bottom.
             gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
-            if not gap or max(short, 0.0) + gap <= proof.window(job) or turns == LEVELLINGS:
+            if (
+                not gap
+                or max(short, 0.0) + gap <= proof.window(job) + REPEATABILITY / 2
+                or turns == LEVELLINGS
+            ):
                 break
             if not job.compliance:
                 break
