@@ -27,7 +27,7 @@ FOLLOWING_SLACK_S, FOLLOWING_SLACK = 0.15, 0.003
 """In s and m: how much further behind its set-point than its delay explains an arm may be."""
 
 YIELDING, YIELDING_PACE = 0.5, 0.25
-"""A motion whose cosine with the force is this or more always gets this share of contact speed."""
+"""A motion whose cosine with the force is this or more gets this share of contact speed."""
 
 JOINT_LOAD = 0.7
 """The share of a joint's top speed above which the whole motion is slowed."""
@@ -182,11 +182,6 @@ class Guard:
         """The speed at which queued travel plus braking cannot take the force past its share."""
         if linear[Z] > 0.9 * norm(linear) and force[Z] > 0:
             return self.limits.contact_speed  # Lifting off whatever pushes up.
-        if linear.dot(force) > YIELDING * norm(linear) * norm(force) > 0:
-            # Going with the force lessens it, however great; but a wall may be just behind.
-            least = YIELDING_PACE * self.limits.contact_speed
-        else:
-            least = 0.0
         safety, period = self._safety, self._timing.period_s
         spare = 1 - norm(force) / (FORCE_SHARE * safety.max_force)
         unfelt_periods = self._queued_periods + round(force_age_s / period)
@@ -194,7 +189,12 @@ class Guard:
         unfelt = self._contact_travel[-1] - self._contact_travel[-1 - unfelt_periods]
         room = spare * FORCE_SHARE * safety.max_force / self._stiffness - unfelt
         stoppable = speed_to_stop_within(room, self.limits.acceleration, period)
-        return max(min(self.limits.contact_speed * min(spare + 0.05, 1), stoppable), least)
+        speed = min(self.limits.contact_speed * max(min(spare + 0.05, 1), 0), stoppable)
+        is_yielding = linear.dot(force) > YIELDING * norm(linear) * norm(force)
+        if is_yielding and spare < 0.5 and force_age_s <= 2 * period:
+            # Going with a great force lessens it; but a wall may be just behind.
+            return max(speed, YIELDING_PACE * self.limits.contact_speed)
+        return speed
 
     def _can_stop(self, here: list[float], linear: Array, tilt: float) -> bool:
         speed = norm(linear)

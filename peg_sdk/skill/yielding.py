@@ -54,7 +54,11 @@ class Yielding:
             speed = job.limits.contact_speed
             job.compliance.reset(ContactModel(job.timing, tool.stiffness, speed, with_play))
         overrun = part.clearance / 2 + job.skill.touch_overshoot / 2 / stiffest
-        self._top_speeds = overrun / job.timing.lag_s, turn_speed(job), yaw_speed(job)
+        self._top_speeds = (
+            overrun / job.timing.lag_s,
+            turn_speed(job),
+            min(yaw_speed(job), 1.5 * turn_speed(job)),
+        )
         stated_yaw = job.task.hole.uncertainty.yaw + tool.grip_angle
         self._bounds = np.inf, most_turn(job.zones.tilt), most_turn(stated_yaw)
         self._lever_error = lever_error(job, state)
@@ -84,7 +88,8 @@ class Yielding:
         sideways = DEAD_BAND * noise.force + 2 * CROSS_TALK * force + state.thresholds.contact / 15
         dead_bands = (
             max(sideways, rub),
-            DEAD_BAND / 2 * noise.tilt_torque + self._lever_error * force,
+            # With no force, a torque is the zero's error, and following it would wedge the peg.
+            2 * noise.tilt_torque + self._lever_error * force if force > 1.5 * sideways else np.inf,
             DEAD_BAND * noise.yaw_torque + self._lever_error * (force + 1) / 2,
         )
         felt = np.zeros(6)

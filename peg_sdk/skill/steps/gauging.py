@@ -16,7 +16,7 @@ UNMEASURED_PACE = 0.8
 COUPLED = 0.12
 """A touch with a side force of this share of its push shows such a tip."""
 
-WALLED, LEAST_WALLED = 1.55, 1.25
+WALLED, LEAST_WALLED = 1.35, 1.2
 """Its stiffness between walls, as a multiple of that felt on the rim, and of that stated."""
 
 _FIRST_FELT = 0.5

@@ -1,6 +1,9 @@
 """Easing a peg that has stopped short."""
 
-from peg_sdk.geometry.rotation import norm
+import numpy as np
+
+from peg_sdk.coordinates import LATERAL
+from peg_sdk.geometry.rotation import Array, clip_norm, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming, proof
 from peg_sdk.skill.aiming import most_turn
@@ -12,6 +15,9 @@ PUSHES = (1.0, 1.5, 2.2, 3.0, 3.0)
 """The push in each try at one depth, as a multiple of the pressing force."""
 
 TRIES_AT_OPENING = 2
+
+NUDGE = 0.0008
+"""In m: how far a peg that sticks on a rough chamfer is pushed off it at a time."""
 
 MOST_LEAN = 0.1
 """In rad: a peg with more play than this is not thought to be wedged."""
@@ -43,7 +49,10 @@ class Relieve(ContactStep):
                 break
             push = max(min(PUSHES[findings.reliefs] * press, job.hardest_press), press)
             findings.reliefs += 1
-            if job.compliance and is_in and norm(firm.point) > firm.point_error:
+            is_off_center = job.compliance and norm(firm.point) > firm.point_error
+            if is_off_center and self.depth < proof.opening_depth(job) and findings.reliefs % 2:
+                yield from self._nudge(-firm.point / norm(firm.point))
+            elif is_off_center and is_in:
                 lean = min(part.clearance / engaged, most_turn(job.zones.tilt))
                 has_levelled |= yield from self.turn_with(
                     firm, STRAIGHTENING * lean, press, in_wedge=True
@@ -59,3 +68,11 @@ class Relieve(ContactStep):
         can_wedge = part.clearance / findings.depth < MOST_LEAN
         findings.cause = Cause.TILT if is_twisted and can_wedge else Cause.OBSTRUCTION
         return Ending.FAILED
+
+    def _nudge(self, direction: Array) -> Moves[None]:
+        """Lean away from where the peg is carried, yielding to any wall."""
+        press, speed = self.state.thresholds.press, aiming.sliding_speed(self.job)
+        extra = np.zeros(6)
+        for _ in self.periods(NUDGE / speed):
+            extra[LATERAL] = speed * clip_norm(direction + self.state.wrench[LATERAL] / press, 1.0)
+            yield self.advance(self.job.touch_speed, press, (), extra)

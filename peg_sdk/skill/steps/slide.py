@@ -31,7 +31,7 @@ class Slide(ContactStep):
         job, findings, search = self.job, self.job.findings, self.job.search
         assert search is not None
         brief = aiming.brief(job, self.state, findings.aim)
-        push, has_dipped = brief.force, False
+        push, has_dipped, turned = brief.force, False, 0.0
         landing = max(LANDING_PACE * job.touch_speed, min(job.touch_speed, BRISK))
         findings.wall = None
         while True:
@@ -45,8 +45,8 @@ class Slide(ContactStep):
             answer = search.step(Feel(state.setpoint, pose, depth, state.wrench))
             lean = job.task.part.outline.radius * (0.8 * norm(state.pose[TILT]) - job.zones.tilt)
             has_dipped |= depth + min(lean, lean / 2) > DIPPED
+            turned = max(turned, float(state.setpoint[YAW]) / brief.most_yaw, key=abs)
             if isinstance(answer, SearchEnd):
-                turned = float(state.setpoint[YAW]) / brief.most_yaw
                 if has_dipped and (answer == SearchEnd.CAUGHT or abs(turned) > 1):
                     findings.catches.append(turned)
                 return Ending(answer.value)
