@@ -6,7 +6,9 @@ import typer
 
 CellArgument = Annotated[
     str,
-    typer.Argument(metavar="CELL", help="A cell file, or a shipped cell: demo, paper or blind."),
+    typer.Argument(
+        metavar="CELL", help="A cell file, or a shipped cell: demo, shop, paper or blind."
+    ),
 ]
 CellFileArgument = Annotated[str, typer.Argument(metavar="CELL", help="The cell file to change.")]
 SetOption = Annotated[

@@ -14,7 +14,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     """Add the options that name a cell and let its arm move."""
     group = parser.getgroup("peg-sdk")
     group.addoption(
-        "--cell", metavar="CELL", help="The cell under test: a file, or demo, paper or blind."
+        "--cell", metavar="CELL", help="The cell under test: a file, or demo, shop, paper or blind."
     )
     group.addoption(
         "--cell-set",
