@@ -34,6 +34,9 @@ GAVE_WAY = 0.0003
 WEDGE_LEEWAY = 0.035
 """In rad: a bottom, or walls with less play than this, are followed this far past the stated tilt."""
 
+RECOIL_FROM = 1.5
+"""The multiple of the push asked for beyond which a touch is taken back at once."""
+
 REBOUND_S = 0.06
 """A hard-pressed peg that drops in springs forward, which reads as a pull for about this long."""
 
@@ -102,6 +105,8 @@ class ContactStep(Step):
             return twist + extra
         if closing := self.speed_to_push(push):
             twist[Z] = min(twist[Z], -closing)
+        if recoil := self._recoil(push):
+            twist[Z] = max(twist[Z], recoil)
         twist += extra
         point = clip_norm(center_of_pressure(state.wrench), self.job.task.part.outline.radius)
         twist[Z] -= min(rise_of(state.velocity[TILT], point), 0.0)
@@ -179,6 +184,15 @@ class ContactStep(Step):
     def _gentle_acceleration(self) -> float:
         unfelt = 0.4 * self.state.thresholds.contact / self.job.task.tool.mass
         return min(unfelt, BRAKING_SHARE * self.job.limits.acceleration)
+
+    def _recoil(self, push: float) -> float:
+        """Return the rise that takes back travel which would press far too hard.
+
+        Set-points in the arm's queue run regardless, but a servo that trails them is spared the rest.
+        """
+        state, stiffest = self.state, self.job.task.tool.stiffness[1]
+        excess = (state.wrench[Z] - RECOIL_FROM * push) / stiffest - state.under_way[Z]
+        return min(max(float(excess), 0.0) / self.period, self.job.limits.contact_speed)
 
     def _has_reversed(self, direction: Array, least_lever: float, push: float) -> bool:
         wrench, noise = self.state.wrench, self.state.thresholds.noise.tilt_torque

@@ -16,7 +16,7 @@ UNMEASURED_PACE = 0.8
 COUPLED = 0.12
 """A touch with a side force of this share of its push shows such a tip."""
 
-WALLED, LEAST_WALLED = 1.35, 1.2
+WALLED, LEAST_WALLED = 1.5, 1.25
 """Its stiffness between walls, as a multiple of that felt on the rim, and of that stated."""
 
 _FIRST_FELT = 0.5
@@ -43,15 +43,17 @@ class GaugingStep(LiftingStep):
     Attributes:
         place: The pose at which to come down; its height is ignored.
         highest: The tip's height from which a touch is expected, and so the descent gentle.
-        band: How far below that it may come.
     """
 
     place: Array
     highest: float
-    band = 0.0
 
     def on_the_way(self) -> None:
         """Called in each period of the descent, to move `place` and `highest`."""
+
+    def gentle_speed(self) -> float:
+        """Return the speed for the present height, once under `highest`."""
+        return self.job.touch_speed
 
     def touch(self, lowest: float) -> Moves[Touch | None]:
         """Come down, without yielding, until the peg rests; None if it passes `lowest`."""
@@ -76,7 +78,7 @@ class GaugingStep(LiftingStep):
             left = norm((target - state.setpoint)[LATERAL]) + self._radius * norm(
                 (target - state.setpoint)[TILT]
             )
-            speed = self.speed_down_to(self.highest, job.touch_speed_over(self.band))
+            speed = self.speed_down_to(self.highest, self.gentle_speed())
             if left > 0.0003 and is_above:
                 headroom = state.setpoint[Z] - self.highest
                 speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)

@@ -12,9 +12,12 @@ from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
 
-WEDGE_PACE, RUBBING_PACE = 0.8, 0.33
+WEDGE_PACE, RUBBING_PACE = 0.8, 0.4
 """Of the contact speed, where the peg may wedge, which is stiffer than a push on its end; and
 there while it rubs on one wall, as it does just before it meets the second."""
+
+CHAMFER_PACE = 1.4
+"""Of the speed of a touch, onto a chamfer, from which the peg glances off."""
 
 RUBBING = 0.15
 """The share of the contact threshold, beyond noise, from which a side force is rubbing."""
@@ -90,8 +93,9 @@ class Insert(ContactStep):
         if self._may_wedge() and job.zones.tilt * depth > 0.8 * part.clearance:
             speed = max(top * self._wedge_pace(), gentle)
         speed = min(speed, job.contact_speed)
+        opening = gentle * (CHAMFER_PACE if part.hole_chamfer else 1.0)
         if (band := self._opening_band()) and depth < band[1]:
-            speed = min(speed, self.speed_down_to(self._height_at(band[0]), gentle))
+            speed = min(speed, self.speed_down_to(self._height_at(band[0]), opening))
         if part.has_bottom:
             near = self._height_at(part.depth - proof.bottom_band(job) / 3)
             speed = min(speed, self.speed_down_to(near, gentle))

@@ -16,6 +16,9 @@ from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR
 CONFIRMING_STEP = 0.001
 """In m: between two touches that must agree."""
 
+UNLIKELY_HURRY = 2.5
+"""At the top of a seen rim's band, the descent is quicker by this many times a touch's speed."""
+
 SLOPE = 0.28
 """A side force of this share of the push tells of a chamfer: (1 - u) / (1 + u) at friction u."""
 
@@ -29,6 +32,7 @@ class TouchRim(GaugingStep):
 
     phase = Phase.DESCEND
     _followed: HoleEstimate | None = None
+    _has_stepped_aside = False
 
     def moves(self) -> Moves[Ending]:
         job, findings = self.job, self.job.findings
@@ -59,7 +63,16 @@ class TouchRim(GaugingStep):
         if self.job.findings.attempts == 1 and is_news and not self._has_stepped_aside:
             self._follow(hole)
 
-    _has_stepped_aside = False
+    def gentle_speed(self) -> float:
+        job, hole = self.job, self.job.findings.aim
+        if self._has_stepped_aside:
+            return job.touch_speed
+        speed = job.touch_speed_over(2 * hole.height)
+        if not hole.is_seen:
+            return speed
+        # A rim is seldom more than half its bound above where it was seen.
+        unlikely = 1 - 2 * (self.highest - float(self.state.setpoint[Z])) / max(hole.height, 1e-6)
+        return speed * (1 + UNLIKELY_HURRY * min(max(unlikely, 0.0), 1.0))
 
     def _follow(self, hole: HoleEstimate) -> None:
         job, findings = self.job, self.job.findings
@@ -73,7 +86,7 @@ class TouchRim(GaugingStep):
         self.place[LATERAL] += self._offset
         self.place = aiming.within_reach(job, self.place)
         lean = job.zones.contact_height - job.zones.height
-        self.highest, self.band = hole.pose[Z] + hole.height + lean / 2, 2 * hole.height
+        self.highest = hole.pose[Z] + hole.height + lean / 2
 
     def _is_on_slope(self, touch: Touch) -> bool:
         job, wrench = self.job, touch.firm.wrench
@@ -104,7 +117,7 @@ class TouchRim(GaugingStep):
         With no bottom to stop it, a peg whose datum is low on a chamfer would go too deep.
         """
         job, outwards = self.job, self._offset / norm(self._offset)
-        self._has_stepped_aside, self.band = True, 0.0
+        self._has_stepped_aside = True
         while True:
             self.place = self.state.setpoint.copy()
             self.place[LATERAL] += CONFIRMING_STEP * outwards
