@@ -73,7 +73,7 @@ class Result:
         reason: The cause, in a sentence.
         duration_s: On the cell's clock, from the call.
         peak_force_n: The largest contact force that the sensor measured.
-        depth_m: The deepest that the tip went below the rim, by the skill's own reckoning.
+        depth_m: How far below the rim the peg last stopped, by the skill's own reckoning.
         depth_uncertainty_m: How far off that may be, either way.
         attempts: How many times the peg was lowered to the hole.
         check_s: The part of the duration that went on checks made once for each opened cell.

@@ -5,6 +5,7 @@ import math
 from attrs import frozen
 
 from peg_sdk.errors import SettingError
+from peg_sdk.geometry.rotation import Array
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.task import Triple
 
@@ -33,6 +34,11 @@ class Safety:
     max_frame_age: float = setting(
         0.5, unit="ms", between=(50, 5000), help="An older image, while in use, stops the arm."
     )
+
+    def holds(self, point_in_base: Array) -> bool:
+        """Whether a point lies in the workspace."""
+        (x, y, z), (low, high) = point_in_base.tolist(), self.workspace
+        return bool(low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2])
 
     def __attrs_post_init__(self) -> None:
         if any(high - low < 0.01 for low, high in zip(*self.workspace, strict=True)):

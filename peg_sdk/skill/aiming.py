@@ -59,7 +59,11 @@ def is_aimed(job: Job, hole: HoleEstimate) -> bool:
 def is_depth_stated(job: Job) -> bool:
     """Whether the cell states the rim's height so well that it need not be touched."""
     datum = job.findings.datum
-    return not datum.is_touched and datum.error <= job.skill.depth_tolerance
+    return (
+        job.findings.attempts <= 1
+        and not datum.is_touched
+        and datum.error <= job.skill.depth_tolerance
+    )
 
 
 def lever_error(job: Job, state: State) -> float:

@@ -64,7 +64,7 @@ class Findings:
         is_searching: Whether this attempt's search has begun.
         catches: The yaw, as a share of the most allowed, each time that the search caught the peg.
         wall: The direction (x, y) in which a wall pushed, as the search last caught the peg.
-        has_walls: Whether the peg has felt a wall on each side in this attempt.
+        has_walls: Whether the peg has felt a wall on each side since it last searched.
         reliefs: How many jams in a row have been eased with no gain in depth.
         jam_depth: Of the deepest jam in this attempt.
         last_depth: Where the peg stopped in the attempt before.

@@ -29,6 +29,9 @@ FOLLOWING_SLACK_S, FOLLOWING_SLACK = 0.15, 0.003
 YIELDING, YIELDING_PACE = 0.5, 0.25
 """A motion whose cosine with the force is this or more gets this share of contact speed."""
 
+STANDING_ERROR = 0.00015
+"""In m: how far from its set-point a servo may settle."""
+
 JOINT_LOAD = 0.7
 """The share of a joint's top speed above which the whole motion is slowed."""
 
@@ -65,7 +68,7 @@ class Guard:
         self._radius, self._stiffness = task.part.outline.radius, task.tool.stiffness[1]
         self._kinematics = kinematics if start.joints else None
         self._joints = start.joints
-        self._joint_slowdown = 1.0
+        self._joint_slowdown, self._behind = 1.0, 0.0
 
         tip = self._hole_in_base.inverse() @ start.flange_in_base @ task.tool.tip_in_flange
         self.setpoint, self._rotation = coordinates_of(tip), tip.rotation
@@ -90,7 +93,7 @@ class Guard:
             raise SafetyStop(
                 f"{torque:.2f} N·m is over safety.max_torque_nm, {safety.max_torque:g}"
             )
-        behind = norm(self.setpoint[LINEAR] - tip_position)
+        self._behind = behind = norm(self.setpoint[LINEAR] - tip_position)
         if behind > self._travel[-1] - self._travel[0] + FOLLOWING_SLACK:
             raise DeviceError(
                 "arm",
@@ -154,9 +157,7 @@ class Guard:
 
     def in_workspace(self, position: Array) -> bool:
         """Whether a point of the hole frame lies in the workspace."""
-        x, y, z = self._hole_in_base.apply(position).tolist()
-        low, high = self._safety.workspace
-        return bool(low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2])
+        return self._safety.holds(self._hole_in_base.apply(position))
 
     def rehearse(self, waypoints: list[Array]) -> None:
         """Check, with nothing moving, that straight moves through set-points are possible.
@@ -187,6 +188,9 @@ class Guard:
         unfelt_periods = self._queued_periods + round(force_age_s / period)
         unfelt_periods = min(unfelt_periods, len(self._contact_travel) - 1)
         unfelt = self._contact_travel[-1] - self._contact_travel[-1 - unfelt_periods]
+        # An arm that is later than it says, as when its clock drifts, shows it by trailing.
+        remembered = self._contact_travel[-1] - self._contact_travel[0]
+        unfelt = max(unfelt, min(self._behind - STANDING_ERROR, remembered))
         room = spare * FORCE_SHARE * safety.max_force / self._stiffness - unfelt
         stoppable = speed_to_stop_within(room, self.limits.acceleration, period)
         speed = min(self.limits.contact_speed * max(min(spare + 0.05, 1), 0), stoppable)

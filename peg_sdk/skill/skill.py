@@ -222,8 +222,7 @@ class InsertionSkill:
             )
         if not np.isfinite(position + rotation).all():
             raise InputError(f"move_to needs a finite pose, not {tip_in_base}")
-        low, high = self._cell.settings.safety.workspace
-        if (position < low).any() or (position > high).any():
+        if not self._cell.settings.safety.holds(position):
             raise InputError(f"{position.tolist()} is outside safety.workspace_mm; a Pose is in m")
         return Pose.from_matrix(position, rotation)
 

@@ -127,3 +127,15 @@ def test_an_unreachable_path_is_found_before_moving():
     guard = guard_at((0, 0, 0.1), kinematics=OffsetWristKinematics.ec66(), safety=Safety())
     with pytest.raises(SafetyStop, match="out of the arm's reach"):
         guard.rehearse([np.array((0.8, 0, 0.1, 0, 0, 0))])
+
+
+def test_an_arm_that_is_later_than_it_says_is_slowed_by_how_far_it_trails():
+    guard, top = guard_at((0, 0, 0.002), 0.2), -0.01
+    queue = deque([guard.setpoint[:3]] * round(0.31 / PERIOD))
+    for _ in range(600):
+        tip = queue.popleft()
+        force = np.array((0, 0, max(STIFFEST * (top - tip[2]), 0)))
+        guard.check(Wrench(force, NO_FORCE), tip)
+        guard.step(np.array((0, 0, -1.0, 0, 0, 0)), force, 0.0)
+        queue.append(guard.setpoint[:3])
+    assert 30 < STIFFEST * (top - guard.setpoint[2]) < 50

@@ -82,3 +82,9 @@ def test_a_raised_depth_tolerance_skips_the_rim():
     assert quick.duration_s < proved.duration_s
     assert proved.depth_uncertainty_m < 0.0003 < 0.002 < quick.depth_uncertainty_m
     assert "stated height" in quick.reason
+
+
+def test_a_rim_that_was_not_touched_at_first_is_touched_beside_the_hole_on_a_retry():
+    stated = ["part.stop_depth_mm=10", "skill.depth_tolerance_mm=5", "skill.retries=1"]
+    result, _, _ = run(near(*stated, "world.hole_depth_mm=0"))
+    assert (result.outcome, result.attempts) == (Outcome.HOLE_NOT_FOUND, 2)

@@ -11,7 +11,7 @@ from peg_sdk.geometry.rotation import Array, norm, rotation_from_vector
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill.estimators.wrench_meter import WrenchMeter
 from peg_sdk.skill.step import Moves
-from peg_sdk.skill.steps.free import FreeStep, lifted
+from peg_sdk.skill.steps.free import FreeStep
 from peg_sdk.skill.steps.tare import rest
 
 TEST_TILT = math.radians(8)
@@ -36,7 +36,8 @@ class CheckMounting(FreeStep):
         job, start = self.job, self.state.setpoint
         if job.memory.is_mounting_checked:
             return
-        home = lifted(job.zones, start)
+        home = start.copy()  # High enough for the peg's edge, which dips as it tilts.
+        home[Z] = max(start[Z], job.zones.travel_height + job.task.part.outline.radius * TEST_TILT)
         yield from self.move_freely(home)
         yield from self.arrive()
         self.follows_zero = False

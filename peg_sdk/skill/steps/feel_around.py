@@ -22,19 +22,26 @@ class FeelAround(Step):
         if job.memory.was_free:
             return
         across = pose_at(home).rotation[:, LATERAL] @ job.task.part.outline.flat_normal
-        distance, contact = wall_travel(job, self.state), self.state.thresholds.contact
-        aside = home + np.concatenate((distance * across, np.zeros(3)))
-        felt = 0.0
-        # Bounded by time, since the guard may hold the tip back at the edge of the workspace.
+        distance = wall_travel(job, self.state)
+        aside = np.concatenate((distance * across, np.zeros(3)))
+        if not job.safety.holds(job.task.hole.pose_in_base.apply((home + 2 * aside)[LINEAR])):
+            aside = -aside
+        # Bounded by time, since the guard may hold the tip back in a narrow workspace.
         braking_s = 2 * job.touch_speed / job.limits.acceleration
         for _ in self.periods(distance / job.touch_speed + braking_s + self.lag):
-            yield self.toward(aside, job.touch_speed)
+            yield self.toward(home + aside, job.touch_speed)
             felt = norm(self.state.wrench[LINEAR])
-            if is_touching := felt > contact + self.state.inertia_doubt:
+            if is_touching := felt > self.state.thresholds.contact + self.state.inertia_doubt:
                 break
+        gone = norm((self.state.setpoint - home)[LINEAR])
         while not self.is_at(home):
             yield self.toward(home, job.limits.contact_speed)
         yield from self.settle()
+        if not is_touching and gone < 0.8 * distance:
+            raise SafetyStop(
+                f"the tool has no room to feel whether it is free: that takes {distance * 1e3:.1f} "
+                "mm sideways; jog it further inside safety.workspace_mm, or widen that"
+            )
         if is_touching:
             raise SafetyStop(
                 f"the tool is not free: it met {felt:.1f} N just beside it, as in a hole; release "

@@ -16,8 +16,12 @@ UNMEASURED_PACE = 0.8
 COUPLED = 0.12
 """A touch with a side force of this share of its push shows such a tip."""
 
-WALLED, LEAST_WALLED = 1.5, 1.25
-"""Its stiffness between walls, as a multiple of that felt on the rim, and of that stated."""
+WALLED, HELD_BY_FRICTION = 2.15, 1.9
+"""Between walls it is stiffer than on a rim of friction u by WALLED - HELD_BY_FRICTION u, as
+follows from a tip that pushes sideways with about half of its push when it is held."""
+
+LEAST_WALLED = 1.35
+"""It is taken to be at least this many times as stiff as stated."""
 
 _FIRST_FELT = 0.5
 """The share of the contact threshold at which a touch's first sample is taken."""
@@ -112,8 +116,10 @@ class GaugingStep(LiftingStep):
         travel = first.pose[Z] - firm.pose[Z] - first.under_way[Z] * self.period / self.lag
         stated = self.job.task.tool.stiffness[1]
         felt = gained / float(travel) if gained > 0.3 * firm.wrench[Z] and travel > 0 else stated
-        if norm(firm.wrench[LATERAL]) > COUPLED * firm.wrench[Z]:
-            felt = max(WALLED * felt, LEAST_WALLED * stated)
+        if (friction := norm(firm.wrench[LATERAL]) / firm.wrench[Z]) > COUPLED:
+            felt = max(
+                felt * (WALLED - HELD_BY_FRICTION * min(friction, 0.5)), LEAST_WALLED * stated
+            )
         elif felt < LEAST_WALLED * stated:
             felt = stated  # Within what the measurement can tell.
         self.job.findings.stiffness = min(felt, 4 * stated)

@@ -24,7 +24,7 @@ class Land(LiftingStep):
             return Ending.FAILED
         if not findings.is_searching:
             job.search.reset(aiming.brief(job, self.state, findings.aim))
-            findings.is_searching, findings.entry = True, None
+            findings.is_searching, findings.entry, findings.has_walls = True, None, False
         if (start := job.search.next_pass(here)) is None:
             return Ending.FAILED
         if norm((start - here)[LATERAL]) + norm((start - here)[TILT]) > 0:

@@ -48,6 +48,8 @@ class LiftingStep(ContactStep):
             self.expects_contact = bool(is_low)
             twist = self.yielding.twist(state, float(state.wrench[Z]), axes)
             twist[Z] = speed_to_stop_within(remaining, braking, self.period)
+            if is_low:
+                twist[Z] = min(twist[Z], job.contact_speed)
             if is_held:
                 room = (job.hardest_press - pull) / job.task.tool.stiffness[1]
                 twist[Z] = min(twist[Z], max(room - state.under_way[Z], 0.0) / (2 * self.period))

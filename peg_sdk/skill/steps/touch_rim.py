@@ -38,7 +38,7 @@ class TouchRim(GaugingStep):
         job, findings = self.job, self.job.findings
         self.looks = findings.attempts == 1
         self._follow(self.state.hole if self.looks and self.state.hole.is_seen else findings.aim)
-        if self.looks and aiming.is_depth_stated(job):
+        if aiming.is_depth_stated(job):
             return self._ending()
         if not self.looks:
             yield from self.hop(self.place, self.state.setpoint[Z])

@@ -16,7 +16,9 @@ class Withdraw(LiftingStep):
         yield from self.hold(0)
         yield from self.lift(self.job.zones.travel_height)
         self.expects_contact = False
-        if self.job.findings.attempts:  # A search may have left the peg leaning.
+        if (
+            self.job.findings.attempts or self.job.previous
+        ):  # A search may have left the peg leaning.
             upright = self.state.setpoint.copy()
             upright[TILT] = 0.0
             while not self.is_at(upright):
