@@ -1,5 +1,6 @@
 """The control period: read the devices, ask the step, pass the guard, command the arm, wait."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -49,9 +50,9 @@ class Executor:
         self._sight = Sight(eyes, job) if eyes else None
         self._hole = HoleEstimate.stated(job.task)
         self.guard = Guard(job.task, job.safety, job.timing, rig.arm.kinematics, self._sensing.arm)
-        unfelt = round(job.timing.lag_s / self._period) - 1
-        self._twists = deque([np.zeros(6)] * unfelt)
-        self._under_way: Array = np.zeros(6)
+        self._unfelt_periods = round(job.timing.lag_s / self._period) - 1
+        remembered = self._unfelt_periods + math.ceil(job.safety.max_reading_age / self._period) + 2
+        self._travel = deque([np.zeros(6)] * remembered, maxlen=remembered)
         self.state = self._observe()
 
     @property
@@ -117,9 +118,9 @@ class Executor:
 
     def _wait_and_read(self, step: Step) -> None:
         sensing, sent = self._sensing, self.guard.velocity
-        self._twists.append(sent)
-        felt = self._twists.popleft()
-        self._under_way = self._under_way + (sent - felt) * self._period
+        travel, unfelt = self._travel, self._unfelt_periods
+        travel.append(travel[-1] + sent * self._period)
+        felt = (travel[-1 - unfelt] - travel[-2 - unfelt]) / self._period
         sensing.inertia.update(sent, sensing.tip.rotation)
         self._time_s += self._period
         self._rig.clock.sleep_until(self._time_s)
@@ -136,13 +137,14 @@ class Executor:
             if sighting.finding is not None:
                 self._hole = HoleEstimate.seen(self.job.task, sighting.finding)
             self._emit(sighting)
+        unfelt = self._unfelt_periods + max(int(sensing.force_age_s / self._period), 0)
         return State(
             time_s=self._time_s,
             arm=sensing.arm,
             pose=coordinates_of(sensing.tip),
             setpoint=self.guard.setpoint,
             velocity=self.guard.velocity,
-            under_way=self._under_way,
+            under_way=self._travel[-1] - self._travel[-1 - unfelt],
             reading=sensing.reading,
             load=sensing.load,
             wrench=sensing.smoothed,

@@ -4,6 +4,7 @@ import math
 from enum import Enum, auto
 from typing import NamedTuple, Self
 
+import numpy as np
 from attrs import Factory, define
 
 from peg_sdk.geometry.rotation import Array
@@ -56,6 +57,7 @@ class Findings:
         slip: Since the datum was taken.
         stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
         held: The greatest push, in N, that the grip has been seen to hold.
+        inwards: The way (x, y) from where the rim was touched toward the aim.
         entry: The set-point at which the peg last went in, once it has.
         inside: The set-point at which it was last in the hole.
         stop: The last contact that held it up.
@@ -77,6 +79,7 @@ class Findings:
     stiffness: float
     slip: SlipLog = Factory(SlipLog)
     held: float = 0.0
+    inwards: Array = Factory(lambda: np.zeros(2))
     entry: Array | None = None
     inside: Array | None = None
     stop: Firm | None = None

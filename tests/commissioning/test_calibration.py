@@ -138,8 +138,8 @@ def test_an_arm_on_the_ceiling_that_the_cell_calls_upright_is_caught_by_the_touc
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda force, torque: (force * (1, 0, 1), torque), "do not follow the tool's weight"),
-        (lambda force, torque: (0 * force, torque), "do not follow the tool's weight"),
+        (lambda force, torque: (force * (1, 0, 1), torque), "have not changed"),
+        (lambda force, torque: (force * (1, 0.01, 1), torque), "do not follow the tool's weight"),
         (lambda force, torque: (force, 30 * torque), "implausible center_of_mass"),
     ],
 )

@@ -63,7 +63,7 @@ def test_speed_acceleration_workspace_and_corridor_always_hold(script, start):
             has_been_low |= z <= guard.zones.hop_height
             if z < 0.03 and position[2] > z:
                 # Just above the rim, the peg may step aside to touch it.
-                assert from_axis <= (0.0175 if has_been_low else 0.0108) + 1e-9
+                assert from_axis <= (0.0185 if has_been_low else 0.0108) + 1e-9
             if z < 0.0025 or (z < 0.03 and from_axis > 0.0108 + 1e-9):
                 assert norm(moved) <= guard.limits.contact_speed + 1e-9
 

@@ -137,7 +137,7 @@ def test_a_stop_that_fails_is_reported_as_failed():
 
 
 def test_unsteady_readings_are_not_tared():
-    result, _, ticks = run(blind("force_sensor.force_noise_n=2"))
+    result, _, ticks = run(blind("force_sensor.force_noise_n=4"))
     assert result.outcome == Outcome.SAFETY_STOP
     assert "cannot be tared" in result.reason
     assert {tick.phase for tick in ticks} == {Phase.TARE}

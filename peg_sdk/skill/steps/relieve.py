@@ -50,8 +50,10 @@ class Relieve(ContactStep):
             push = max(min(PUSHES[findings.reliefs] * press, job.hardest_press), press)
             findings.reliefs += 1
             is_off_center = job.compliance and norm(firm.point) > firm.point_error
-            if is_off_center and self.depth < proof.opening_depth(job) and findings.reliefs % 2:
-                yield from self._nudge(-firm.point / norm(firm.point))
+            inwards = -firm.point if is_off_center else findings.inwards
+            is_at_opening = self.depth < proof.opening_depth(job)
+            if job.compliance and is_at_opening and findings.reliefs % 2 and inwards.any():
+                yield from self._nudge(inwards / norm(inwards))
             elif is_off_center and is_in:
                 lean = min(part.clearance / engaged, most_turn(job.zones.tilt))
                 has_levelled |= yield from self.turn_with(
@@ -70,7 +72,7 @@ class Relieve(ContactStep):
         return Ending.FAILED
 
     def _nudge(self, direction: Array) -> Moves[None]:
-        """Lean away from where the peg is carried, yielding to any wall."""
+        """Lean toward the opening, yielding to any wall."""
         press, speed = self.state.thresholds.press, aiming.sliding_speed(self.job)
         extra = np.zeros(6)
         for _ in self.periods(NUDGE / speed):

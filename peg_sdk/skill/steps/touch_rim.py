@@ -148,6 +148,7 @@ class TouchRim(GaugingStep):
             center_error=min(norm(point) + touch.firm.point_error, radius) * lean,
         )
         findings.take_datum(datum, touch.firm.held)
+        findings.inwards = -self._offset
         half = datum.center_error / 2
         findings.aim = findings.aim.given_rim(float(pose[Z]) - half, half + REPEATABILITY)
 
