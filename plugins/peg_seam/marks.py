@@ -24,6 +24,9 @@ from peg_seam.network import SHIPPED_WEIGHTS, STRIDE, SeamNet, load_network
 CLIPPED = -1
 MARGIN_PX = 14
 SMALLEST_SIDE = 96
+RESOLVED_PX, MOUTH_SHARE = 1.5, 0.4
+"""The network marks the edges of a narrower chamfer too far apart. On a sharp rim, they are two
+readings of one edge, and mixing this share of the mouth into the throat cancels their errors."""
 
 
 class Window(NamedTuple):
@@ -118,7 +121,11 @@ class Marker:
         with torch.inference_mode():
             logits = self._network(*(torch.from_numpy(x)[None].permute(0, 3, 1, 2) for x in inputs))
         clipped = cv2.cvtColor((cut > 248).astype(np.float32), cv2.COLOR_RGB2GRAY)
-        return Marks(window, np.array((*logits[0].numpy(), cv2.blur(clipped, (9, 9)))))
+        planes = np.array((*logits[0].numpy(), cv2.blur(clipped, (9, 9))))
+        if self.marks_throat:
+            sharpness = max(1 - expected.chamfer_px / window.shrink / RESOLVED_PX, 0)
+            planes[THROAT] += MOUTH_SHARE * sharpness * (planes[OPENING] - planes[THROAT])
+        return Marks(window, planes)
 
 
 def _hints(window: Window, expected: Expected) -> Planes:

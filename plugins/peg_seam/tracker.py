@@ -16,6 +16,8 @@ MOST_SHARE_TO_CLEAR = 0.7
 """Of the rim in view is enough to accept an opening that an earlier view found wrong."""
 FIRST_AGREEMENT, LATER_AGREEMENT = 0.7, 0.55
 """Of the sites in view must have an edge on the fitted outline."""
+CHAMFERED_AGREEMENT = 0.75
+"""Scales both where a chamfer is stated, whose edges show only where the light lets them."""
 ONE_CORNER, WHOLE_RIM = 0.15, 0.4
 """Levels of `size_shown`."""
 PLACE_SHARE = 0.3
@@ -49,6 +51,7 @@ class Tracker:
         self._misses = self._peg_misses = 0
         self._reason = doubts.OUT_OF_VIEW
         self._share_doubted = 0.0
+        self._agreement = CHAMFERED_AGREEMENT if rig.task.part.hole_chamfer else 1.0
 
     def update(self, view: View) -> Fit | str:
         """Take in a view, and return the fit or the reason why there is none."""
@@ -91,7 +94,7 @@ class Tracker:
         wanted = {OPENING: sites}
         if view.tip_to_hole < PEG_NEAR and self._fit.traces_of(PEG):
             wanted[PEG] = view.sites(PEG, self._fit)
-        fit = _extended(self._fit, view, wanted, LATER_AGREEMENT)
+        fit = _extended(self._fit, view, wanted, self._agreement * LATER_AGREEMENT)
         if fit is not None and _has_seen(fit, OPENING, view):
             self._misses = 0
             return Verdict(self._with_peg_checked(fit, view) if PEG in wanted else fit)
@@ -103,7 +106,10 @@ class Tracker:
         fresh = self._acquire(OPENING, view, self._only(PEG, self._fit))
         shown = [doubts.size_shown(trace.edges.normals) for trace in self._fit.traces_of(OPENING)]
         is_confirmed = len(shown) >= CONFIRMED_VIEWS and max(shown) > ONE_CORNER
-        if is_confirmed and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
+        # Finding nothing beside the peg says little against an opening that was seen in the clear.
+        is_half_hidden = self._share_in_view(sites) < MOST_SHARE_TO_CLEAR
+        stands = is_confirmed or (fresh.reason == doubts.NO_OPENING and is_half_hidden)
+        if stands and self._misses < MOST_MISSES and not _contradicts(fresh.fit, self._fit):
             return Verdict(self._fit)
         self._misses = 0
         return fresh
@@ -121,7 +127,8 @@ class Tracker:
         sites = view.sites(body, rough)
         if body == OPENING and self._share_in_view(sites) < SEARCH_SHARE:
             return Verdict(None, doubts.OUT_OF_VIEW)
-        found = _extended(rough.with_traces(fit.traces), view, {body: sites}, FIRST_AGREEMENT)
+        least_share = FIRST_AGREEMENT * (self._agreement if body == OPENING else 1)
+        found = _extended(rough.with_traces(fit.traces), view, {body: sites}, least_share)
         if found is None or body == PEG:
             return Verdict(found, doubts.WRONG_OUTLINE)
         normals = doubts.agreeing(found.traces[-1], found.residuals[-1])

@@ -233,7 +233,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES)[:4], help=", ".join(CASES))
     parser.add_argument("--episodes", type=int, default=120)
-    parser.add_argument("--seed", type=int, default=200_000)
+    parser.add_argument("--seed", type=int, default=300_000)
     parser.add_argument("--weights", type=Path)
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()

@@ -44,8 +44,9 @@ def test_a_hole_behind_the_camera_is_out_of_view():
 @pytest.mark.parametrize(
     ("shape", "size"), [("circle", 0.03), ("square", 0.024), ("square", 0.038)]
 )
-def test_an_opening_for_another_part_is_refused(exact_locator, shape, size):
-    approach = Approach()
+@pytest.mark.parametrize("chamfer", [0, 0.0005])
+def test_an_opening_for_another_part_is_refused(exact_locator, shape, size, chamfer):
+    approach = Approach(make_task(evolve(SQUARE, hole_chamfer=chamfer)))
     approach.openings = [Part(shape=shape, size=size, clearance=0.001, depth=0.02).opening.points]
     assert_never_seen(approach.run(exact_locator, approach.frames(exact=True)), "opening")
 
@@ -105,6 +106,14 @@ def test_one_bad_frame_does_not_spoil_the_estimate(exact_locator, spoil, number)
     if number:
         assert all(isinstance(answer, Estimate) for answer in answers)
     assert abs(approach.error(answers[-1])[:3]).max() < 2.5e-4
+
+
+def test_an_opening_seen_once_outlasts_empty_views_from_close_by(exact_locator):
+    approach = Approach()
+    approach.hole_error = Pose()
+    approach.tips = [approach.tips[0], *(Pose((0, 0, height)) for height in (0.024, 0.02, 0.016))]
+    frames = replaced(approach.frames(exact=True), (1, 2, 3), lambda i: i * np.uint8((0, 1, 0)))
+    assert all(isinstance(answer, Estimate) for answer in approach.run(exact_locator, frames))
 
 
 def test_a_hole_that_is_moved_is_found_again(exact_locator):

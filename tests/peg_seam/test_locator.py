@@ -19,8 +19,8 @@ from tests.peg_seam.drawn import L_SHAPE, SQUARE, Approach, make_task
 def assert_locates(locator, part):
     approach = Approach(make_task(part), seed=4)
     x, y, z, yaw = approach.error(approach.run(locator, approach.frames())[-1])
-    assert math.hypot(x, y) < 3.5e-4
-    assert abs(z) < 4.5e-4
+    assert math.hypot(x, y) < 2.5e-4
+    assert abs(z) < 3e-4 + part.hole_chamfer / 5
     assert abs(yaw) < math.radians(0.3)
 
 
