@@ -56,6 +56,7 @@ class Findings:
         datum: From which depth is measured.
         slip: Since the datum was taken.
         stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
+        forced: How far the peg has since given way to harder pushes, after it had stopped.
         held: The greatest push, in N, that the grip has been seen to hold.
         inwards: The way (x, y) from where the rim was touched toward the aim.
         entry: The set-point at which the peg last went in, once it has.
@@ -78,6 +79,7 @@ class Findings:
     datum: Datum
     stiffness: float
     slip: SlipLog = Factory(SlipLog)
+    forced: float = 0.0
     held: float = 0.0
     inwards: Array = Factory(lambda: np.zeros(2))
     entry: Array | None = None
@@ -104,3 +106,4 @@ class Findings:
     def take_datum(self, datum: Datum, held: float) -> None:
         """Measure depth from a new touch of the rim, which no earlier slip affects."""
         self.datum, self.slip, self.held = datum, SlipLog(), held
+        self.forced = 0.0

@@ -80,7 +80,8 @@ class Verify(ContactStep):
         if needed == held:
             return Ending.SEATED
         push = needed / proof.HOLDING_SHARE / FIRM_SHARE
-        if push > job.hardest_press:
+        # A peg that has slid back to a stop in the gripper holds any push; only the rim can tell.
+        if push > job.hardest_press or findings.forced > proof.window(job):
             findings.cause = Cause.UNPROVED
             return Ending.FAILED
         if (harder := (yield from self.press(push, self.across))) is None:
