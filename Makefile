@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/peg-skill run demo --record runs
+	$(BIN)/peg-skill run shop --record runs
 
 # Tests that run against the wall clock need the cores to themselves, so they go second.
 test: .venv/installed-dev

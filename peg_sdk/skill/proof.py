@@ -48,9 +48,12 @@ def opening_depth(job: Job) -> float:
 
 
 def bottom_band(job: Job) -> float:
-    """Return how far short of the stated depth a leaning peg may first touch the bottom."""
+    """Return how far short of the stated depth a leaning peg is likely to touch the bottom.
+
+    It is a third of the worst case, in which the point that touched the rim is now the highest.
+    """
     lean = 2 * job.task.part.outline.radius * most_lean(job)
-    return window(job) + lean + (0.0 if job.findings.datum.is_touched else window(job))
+    return (window(job) + lean + (0.0 if job.findings.datum.is_touched else window(job))) / 3
 
 
 def along_axis(job: Job, depth: float) -> float:

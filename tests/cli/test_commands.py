@@ -109,12 +109,15 @@ def test_help_validate_and_plugins_load_no_heavy_library(tmp_path):
     program = """
 import contextlib, sys
 from peg_sdk.cli.main import main
-for line in ("--help", "validate demo", "validate paper", "plugins", "schema", "run --help"):
+heavy = {"torch", "mujoco", "cv2", "scipy", "shapely", "matplotlib", "pyrealsense2", "OpenGL"}
+for line in ("--help", "plugins", "schema", "run --help", "validate demo", "validate paper"):
+    if line.startswith("validate"):
+        heavy.discard("shapely")  # The twin lays out its scene, to see that the hole is in reach.
     try:
         main(line.split())
     except SystemExit as ending:
         assert ending.code == 0, line
-heavy = {"torch", "mujoco", "cv2", "scipy", "shapely", "matplotlib", "pyrealsense2", "OpenGL"}
+    assert not heavy & set(sys.modules), line
 print(sorted(heavy & set(sys.modules)), file=sys.stderr)
 """
     assert python(tmp_path, "-c", program).stderr == "[]\n"

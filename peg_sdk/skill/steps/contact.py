@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, TILT, Z, center_of_pressure, rise_of
+from peg_sdk.coordinates import LATERAL, TILT, X, Y, Z, center_of_pressure, rise_of
 from peg_sdk.errors import SafetyStop
 from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within, velocity_toward
 from peg_sdk.geometry.rotation import Array, clip_norm, norm
@@ -158,7 +158,7 @@ class ContactStep(Step):
         job, lever = self.job, norm(firm.point)
         axes, least = (self.across, -firm.point_error if in_wedge else 0.3 * lever)
         most = most_turn(job.zones.tilt) + WEDGE_LEEWAY * (not in_wedge or angle < WEDGE_LEEWAY)
-        direction = np.array((firm.point[1], -firm.point[0])) / lever
+        direction = np.array((firm.point[Y], -firm.point[X])) / lever
         extra = np.zeros(6)
         extra[TILT] = turn_speed(job) * direction
         for _ in self.periods(angle / turn_speed(job)):

@@ -1,6 +1,6 @@
 """Just above the rim: the tare that the touches are judged by, and the last look."""
 
-from peg_sdk.coordinates import Z
+from peg_sdk.coordinates import LATERAL, Z
 from peg_sdk.interfaces.events import Outcome, Phase
 from peg_sdk.skill.step import Ended, Moves
 from peg_sdk.skill.steps.approach import STANDOFF
@@ -22,7 +22,7 @@ class Hover(FreeStep):
         place[Z] = job.zones.slow_height + STANDOFF
         while self.state.setpoint[Z] > place[Z] + STANDOFF / 2:
             self.expect_no_contact()
-            place[:Z] = self.state.setpoint[:Z]
+            place[LATERAL] = self.state.setpoint[LATERAL]
             yield self.toward(place)
         yield from self.arrive()
         self.phase, wanted_s = Phase.TARE, self.state.time_s + LAST_LOOK_S

@@ -22,7 +22,9 @@ def way_out(job: Job, start: Array) -> list[Array]:
     clear, above_hole = lifted(job.zones, start), lifted(job.zones, np.zeros(6))
     corners = [] if norm(start[LATERAL]) <= job.zones.lateral else [clear]
     if last := job.previous:
-        end = (last.hole.pose_in_base.inverse() @ job.task.hole.pose_in_base).apply(above_hole[:3])
+        end = (last.hole.pose_in_base.inverse() @ job.task.hole.pose_in_base).apply(
+            above_hole[LINEAR]
+        )
         # The straight way would cut through what stands around the last, higher hole.
         if end[Z] < last.hole.approach_height:
             corners.append(np.concatenate((np.zeros(2), clear[Z:])))

@@ -2,7 +2,8 @@
 
 import math
 
-from peg_sdk.coordinates import TILT
+from peg_sdk.coordinates import LINEAR, TILT, Z
+from peg_sdk.geometry.rotation import norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill.diagnosis import failure
 from peg_sdk.skill.estimators.hole import HoleEstimate
@@ -12,8 +13,8 @@ from peg_sdk.skill.steps.contact import GAVE_WAY
 from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR, LiftingStep
 from peg_sdk.skill.steps.tare import tare
 
-WIDENING = 3.0
-"""A seen hole that was not found is next sought in a region this many times as wide."""
+WIDENING, LEAST_WIDENED = 3.0, 0.001
+"""A seen hole that was missed is next sought in a region this many times as wide, and this many m."""
 
 _FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP)
 _AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW)
@@ -29,14 +30,14 @@ class Retry(LiftingStep):
         if findings.attempts > job.skill.retries or not self._could_help():
             raise failure(job, self.state)
         radius = job.task.part.outline.radius
-        lean = radius * math.hypot(*self.state.setpoint[TILT].tolist())
+        lean = radius * norm(self.state.setpoint[TILT])
         if findings.entry is not None:
             findings.entry = findings.entry.copy()
             findings.entry[TILT] = self.state.setpoint[TILT]
         height = min(self.clear_height(WELL_CLEAR) + lean, job.zones.hop_height - JUST_CLEAR)
         yield from self.lift(height)
         yield from self.settle()
-        if math.hypot(*self.state.wrench[:3].tolist()) < self.state.thresholds.contact:
+        if norm(self.state.wrench[LINEAR]) < self.state.thresholds.contact:
             yield from tare(self)
         if findings.cause in _AT_OPENING:
             findings.entry, findings.aim = None, self._wider(findings.aim)
@@ -55,10 +56,10 @@ class Retry(LiftingStep):
 
     def _wider(self, aim: HoleEstimate) -> HoleEstimate:
         stated = HoleEstimate.stated(self.job.task, "the peg did not go in where the hole was seen")
-        lateral = max(WIDENING * aim.lateral, 0.001)
+        lateral = max(WIDENING * aim.lateral, LEAST_WIDENED)
         is_last = self.job.findings.attempts >= min(self.job.skill.retries, 2)
         if not aim.is_seen:
             return aim
         if is_last or lateral > stated.lateral:
-            return stated.given_rim(float(aim.pose[2]), aim.height)
+            return stated.given_rim(float(aim.pose[Z]), aim.height)
         return aim._replace(lateral=lateral)

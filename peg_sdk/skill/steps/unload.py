@@ -4,7 +4,7 @@ import numpy as np
 
 from peg_sdk.coordinates import LINEAR, Z, pose_at
 from peg_sdk.errors import SafetyStop
-from peg_sdk.geometry.rotation import norm
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill.step import Moves, Step
 from peg_sdk.skill.steps.tare import tare
@@ -49,5 +49,5 @@ class Unload(Step):
         yield from self.settle()
         yield from tare(self)
 
-    def _felt_travel(self, start: np.ndarray) -> float:
+    def _felt_travel(self, start: Array) -> float:
         return norm((self.state.setpoint - self.state.under_way - start)[LINEAR])

@@ -37,39 +37,32 @@ class Verify(ContactStep):
 
     def _on_bottom(self) -> Moves[Ending]:
         job, findings, push = self.job, self.job.findings, self.state.thresholds.press
-        lean, support = proof.most_lean(job, UNSTATED_LEAN), None
-        has_levelled = False
-        for turns in range(LEVELLINGS + 1):
+        lean, window = proof.most_lean(job, UNSTATED_LEAN), proof.window(job)
+        support: Array | None = None
+        for turns_left in range(LEVELLINGS, -1, -1):
             if (firm := (yield from self.press(push, self.across))) is None:
                 return Ending.GAVE_WAY
             findings.stop = last = firm
             findings.depth = proof.along_axis(job, findings.datum.depth(firm.pose, firm.wrench))
-            short = job.task.part.depth - findings.depth
+            short, has_levelled = job.task.part.depth - findings.depth, support is not None
             support = firm.point if support is None else _nearest_middle(support, firm.point)
             # Resting on a point off its middle, the peg's middle may be this far from the bottom.
             gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
-            if (
-                not gap
-                or max(short, 0.0) + gap <= proof.window(job) + REPEATABILITY / 2
-                or turns == LEVELLINGS
-            ):
+            is_flat = not gap or max(short, 0.0) + gap <= window + REPEATABILITY / 2
+            if not (turns_left or has_levelled) and gap > window:
+                findings.cause = Cause.TILT
+                return Ending.FAILED
+            if is_flat or not turns_left or not job.compliance:
                 break
-            if not job.compliance:
-                break
-            toward = firm._replace(point=support)
-            if not (
-                has_levelled := (yield from self.turn_with(toward, lean, push, in_wedge=False))
-            ):
+            resting = firm._replace(point=support)
+            if not (yield from self.turn_with(resting, lean, push, in_wedge=False)):
                 support = None
             elif job.task.part.outline.is_round:
-                lean /= 4
-        if turns == LEVELLINGS and not has_levelled and gap > proof.window(job):
-            findings.cause = Cause.TILT
-            return Ending.FAILED
-        if short < -proof.window(job):
+                lean /= 4  # A round face has no corner to rock on, so one turn takes out most.
+        if short < -window:
             findings.cause = proof.why_too_deep(job, findings.depth)
             return Ending.FAILED
-        if short > proof.window(job):
+        if short > window:
             return Ending.JAMMED
         return (yield from self._prove_grip(last, short))
 
