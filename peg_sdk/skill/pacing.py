@@ -1,4 +1,4 @@
-"""How fast to go down the hole: gently at the opening, where the peg may wedge, and at the bottom."""
+"""How fast to go down the hole: gently at the opening, where pegs wedge, and at the bottom."""
 
 import math
 

@@ -32,7 +32,7 @@ GAVE_WAY = 0.0003
 """In m: a contact that has yielded this far was not the end."""
 
 WEDGE_LEEWAY = 0.035
-"""In rad: a bottom, or walls with less play than this, are followed this far past the stated tilt."""
+"""In rad: a bottom, or walls with less play than this, are followed so far past the tilt bound."""
 
 RECOIL_FROM = 1.5
 """The multiple of the push asked for beyond which a touch is taken back at once."""
@@ -188,7 +188,7 @@ class ContactStep(Step):
     def _recoil(self, push: float) -> float:
         """Return the rise that takes back travel which would press far too hard.
 
-        Set-points in the arm's queue run regardless, but a servo that trails them is spared the rest.
+        Queued set-points run regardless, but a servo that trails them is spared the rest.
         """
         state, stiffest = self.state, self.job.task.tool.stiffness[1]
         excess = (state.wrench[Z] - RECOIL_FROM * push) / stiffest - state.under_way[Z]

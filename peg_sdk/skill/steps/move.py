@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, Z, coordinates_of
+from peg_sdk.coordinates import LATERAL, LINEAR, Z, coordinates_of
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase

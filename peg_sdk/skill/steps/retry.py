@@ -14,7 +14,7 @@ from peg_sdk.skill.steps.lifting import JUST_CLEAR, WELL_CLEAR, LiftingStep
 from peg_sdk.skill.steps.tare import tare
 
 WIDENING, LEAST_WIDENED = 3.0, 0.001
-"""A seen hole that was missed is next sought in a region this many times as wide, and this many m."""
+"""A seen hole that was missed is next sought this many times as widely, and at least so many m."""
 
 _FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP)
 _AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW)
