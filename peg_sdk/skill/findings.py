@@ -56,7 +56,7 @@ class Findings:
         datum: From which depth is measured.
         slip: Since the datum was taken.
         stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
-        forced: How far the peg has since given way to harder pushes, after it had stopped.
+        forced: How far the peg has given way to harder pushes since it last ran freely.
         held: The greatest push, in N, that the grip has been seen to hold.
         inwards: The way (x, y) from where the rim was touched toward the aim.
         entry: The set-point at which the peg last went in, once it has.

@@ -36,6 +36,8 @@ class Insert(ContactStep):
             may_wedge = depth > opening and taken_up > TURNS_FROM
             axes = self.across + (TILT,) * may_wedge
             if not self.is_resisted:
+                if depth > findings.jam_depth + 2 * proof.window(job):
+                    findings.forced = 0.0  # It runs freely, so it was wedged and not obstructed.
                 is_calm = state.time_s >= calm_from_s
                 speed = (
                     self._speed(depth, watch if may_wedge else None) if is_calm else job.touch_speed
