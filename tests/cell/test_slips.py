@@ -30,9 +30,10 @@ from peg_sdk import InputError, load_cell
     ],
 )
 def test_a_slip_is_refused_with_its_unit_and_a_mend_that_loads(key, typed, unit, mended):
+    raised = "hole.position_mm=[650, 100, 250]"  # So that the twin reaches a sideways hole.
     with pytest.raises(InputError, match=f"{key}: .*{unit}.* write {re.escape(mended)}"):
-        load_cell("demo", [f"{key}={typed}"])
-    load_cell("demo", [f"{key}={mended}"])
+        load_cell("demo", [raised, f"{key}={typed}"])
+    load_cell("demo", [raised, f"{key}={mended}"])
 
 
 @pytest.mark.parametrize("degrees", ["[0, -0.01, 1.59]", "[-0.62, 0, 0]"])
