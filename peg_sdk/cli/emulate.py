@@ -1,5 +1,6 @@
 """`peg-skill emulate`."""
 
+import gc
 import sys
 import threading
 import time
@@ -51,6 +52,7 @@ def emulate(
     _refuse_to_overwrite(out)
     emulation = Emulation(cell_name, overrides or (), seed, switches=switches or ())
     with emulation, _quick_thread_switches():
+        gc.freeze()  # A full garbage collection would stall every emulated device.
         if interactive:
             _publish(emulation, out)
             _converse(emulation)

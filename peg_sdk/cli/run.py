@@ -1,6 +1,5 @@
 """`peg-skill run` and `peg-skill retract`."""
 
-import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -90,8 +89,6 @@ def _perform(
     """Open the cell, make the call and close it; return what to print, and the exit status."""
     with cell, recording.listeners(cell) as listeners, watching.listeners(cell) as watchers:
         skill = InsertionSkill(cell, listeners=[*listeners, *watchers, _LiveStatus(progress)])
-        if not cell.clock.simulated:
-            gc.freeze()  # With torch loaded, a full collection would stall the arm for 0.1 s.
         with Interrupts(skill.cancel) as interrupts:
             try:
                 result, extras = call(cell, skill)

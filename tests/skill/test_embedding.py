@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import logging
 import signal
 import threading
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from peg_sdk import Cell, InputError, InsertionSkill, Outcome, Part, Phase, Pose, StateError, Tick
+from peg_sdk.skill.station import claim
 from tests.skill.twin import EXACT, blind, near, watch_arm
 
 ABOVE = (0.5, 0.1, 0.2)
@@ -214,3 +216,17 @@ def test_as_a_library_it_prints_nothing_and_changes_nothing_global(capfd):
         assert InsertionSkill(cell).start().result().success
     assert global_state() == before
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_call_on_a_real_clock_puts_off_full_garbage_collections(monkeypatch):
+    def full_collections_from_hoarding():
+        before = gc.get_stats()[2]["collections"]
+        hoard = [[] for _ in range(2 * len(gc.get_objects()) + 200_000)]
+        del hoard
+        return gc.get_stats()[2]["collections"] - before
+
+    with blind() as cell:
+        monkeypatch.setattr(cell.clock, "simulated", False)
+        with claim(cell, lambda: None):
+            assert full_collections_from_hoarding() == 0
+        assert full_collections_from_hoarding() > 0
