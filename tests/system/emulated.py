@@ -6,6 +6,8 @@ import sys
 from contextlib import contextmanager
 
 PEG_SKILL = [sys.executable, "-m", "peg_sdk.cli"]
+# A shared machine pauses processes for longer than a cell's own computer may.
+PATIENT = ["safety.max_reading_age_ms=120"]
 
 
 class Emulated:

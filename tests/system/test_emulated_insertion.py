@@ -10,14 +10,12 @@ import pytest
 from peg_sdk import Cell, InsertionSkill, Outcome, Phase, Tick
 from peg_sdk.testing import check_arm
 from tests.needs import needs_realsense
-from tests.system.emulated import PEG_SKILL, emulated
+from tests.system.emulated import PATIENT, PEG_SKILL, emulated
 
 pytestmark = pytest.mark.realtime
 
 FORCE_LIMIT_N = 50
 SERIAL = ["force_sensor.type=ati_serial"]
-# A shared machine pauses processes for longer than a cell's own computer may.
-PATIENT = ["safety.max_reading_age_ms=120"]
 # The peg meets the stiffest stated contact 8 mm down, where the skill goes at its fastest.
 OBSTRUCTED = [
     "world.hole_offset_mm=[0, 0, 0]",

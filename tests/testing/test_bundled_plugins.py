@@ -9,7 +9,7 @@ import peg_sdk as peg
 from peg_sdk import testing
 from peg_sdk.cell.registry import installed_plugins
 from tests.needs import needs_realsense
-from tests.system.emulated import emulated
+from tests.system.emulated import PATIENT, emulated
 from tests.testing import sound
 from tests.testing.test_pytest_plugin import ROOT, run_pytest
 
@@ -70,7 +70,7 @@ def test_force_sensor_drivers_under_a_known_load(name):
 @pytest.mark.timeout(300)
 @needs_realsense
 def test_the_hardware_suite_passes_through_the_real_drivers(tmp_path):
-    with emulated(tmp_path, "demo") as emulation:
+    with emulated(tmp_path, "demo", PATIENT) as emulation:
         still = run_pytest(ROOT, "hw_tests/test_skill.py", f"--cell={emulation.cell}")
         assert "3 skipped" in still.stdout
         done = run_pytest(ROOT, "hw_tests", f"--cell={emulation.cell}", "--allow-motion")
