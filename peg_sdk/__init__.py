@@ -62,9 +62,10 @@ from peg_sdk.parallel import parallel_map
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
+from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
-from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
+from peg_sdk.settings.task import Hole, Task, Tool, Uncertainty
 from peg_sdk.skill.skill import InsertionSkill
 
 __all__ = [

@@ -33,9 +33,10 @@ from peg_sdk.interfaces.search import Search
 from peg_sdk.interfaces.world import World
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import NO_SEARCH, SkillSettings
-from peg_sdk.settings.task import Hole, Part, Task, Tool
+from peg_sdk.settings.task import Hole, Task, Tool
 
 Attachment = TypeVar("Attachment")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from peg_sdk.geometry.rotation import Array
-from peg_sdk.settings.task import Part
+from peg_sdk.settings.part import Part
 
 
 class SearchBrief(NamedTuple):

@@ -6,9 +6,10 @@ from attrs import frozen
 
 from peg_sdk.errors import InputError
 from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
-from peg_sdk.settings.task import Hole, Part, Task, Tool
+from peg_sdk.settings.task import Hole, Task, Tool
 
 
 @frozen

@@ -9,7 +9,8 @@ from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.camera import Frame
 from peg_sdk.interfaces.search import SearchBrief
 from peg_sdk.settings.mounts import CameraMount
-from peg_sdk.settings.task import Hole, Part, Task, Tool, Uncertainty
+from peg_sdk.settings.part import Part
+from peg_sdk.settings.task import Hole, Task, Tool, Uncertainty
 
 TASK = Task(
     part=Part(shape="square", size=0.03, clearance=0.001, depth=0.02),
