@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from peg_ddpg_her.mlp import Mlp
+from peg_ddpg_her.layers import mlp
 from peg_sdk import Image
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -137,9 +137,9 @@ class ForwardModel(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.proprioception = Mlp(6, 32, 32)
-        self.goal = Mlp(3, 32, 32)
-        self.change = Mlp(LATENT_SIZE + 32 + 32 + 3, LATENT_SIZE, LATENT_SIZE)
+        self.proprioception = mlp(6, 32, 32)
+        self.goal = mlp(3, 32, 32)
+        self.change = mlp(LATENT_SIZE + 32 + 32 + 3, LATENT_SIZE, LATENT_SIZE)
 
     def forward(self, latents: Tensor, motion: Tensor) -> Tensor:
         """Take `motion` of shape (n, 12): position, velocity, goal and action, in SI."""

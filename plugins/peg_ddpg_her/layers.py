@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ from torch import nn
 
 from peg_sdk import Arrays, InputError
 from peg_sdk.records import Weights
+
+
+def mlp(*sizes: int) -> nn.Sequential:
+    """Return linear layers of these sizes with ReLUs between them."""
+    linears = [nn.Linear(*pair) for pair in pairwise(sizes)]
+    return nn.Sequential(*[layer for linear in linears for layer in (linear, nn.ReLU())][:-1])
 
 
 @contextmanager

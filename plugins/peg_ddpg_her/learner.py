@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Adam
 
-from peg_ddpg_her.adam import Adam
 from peg_ddpg_her.agent import Agent
-from peg_ddpg_her.features import FIXED_UNIT, Features, features_of
-from peg_ddpg_her.mlp import Trace
+from peg_ddpg_her.descent import descend, moments_of, restore_moments
+from peg_ddpg_her.features import Features, features_of
+from peg_ddpg_her.layers import arrays_of, restore
 from peg_ddpg_her.networks import Actor, Critic
 from peg_ddpg_her.options import DdpgOptions
 from peg_ddpg_her.replay import Batch, Rows
 from peg_ddpg_her.sights import Latents
+from peg_sdk import Arrays
 
 
 class Lesson(NamedTuple):
@@ -49,9 +51,9 @@ class Learner(nn.Module):
             *self.target_critic.parameters(),
         ]
         is_tuned = options.encoder == "fine_tuned"
-        self._tuned = list(agent.encoder.parameters()) if agent.encoder and is_tuned else []
-        self.actor_adam = Adam(agent.actor.parameters())
-        self.critic_adam = Adam([*self.critic.parameters(), *self._tuned])
+        tuned = list(agent.encoder.parameters()) if agent.encoder and is_tuned else []
+        self._actor_adam = Adam(agent.actor.parameters(), fused=True)
+        self._critic_adam = Adam([*self.critic.parameters(), *tuned], fused=True)
 
     def lessons(self, batch: Batch, count: int) -> list[Lesson]:
         """Prepare the transitions of `count` updates together, and share them out equally."""
@@ -72,47 +74,42 @@ class Learner(nn.Module):
 
     def update(self, lesson: Lesson, latents: Latents, rate_scale: float = 1.0) -> Tensor:
         """Take one step on each network, and return the critic's errors."""
-        options = self._options
-        errors, gradients = self.critic_gradients(lesson, latents)
+        options, features = self._options, lesson.features
+        values: Tensor = self.critic(features.inputs, latents.augmented, lesson.actions)
+        errors = values - self.targets(lesson, latents.following)  # Eqs. 2 and 12.
+        descend(self._critic_adam, errors.square().mean(), options.critic_rate * rate_scale)
+
+        outputs, values = _evaluate(self.agent.actor, self.critic, features, latents.clean)
+        # Eq. 1. Unpenalised, the outputs run into the tanh's flat ends and stop learning.
+        loss = options.action_penalty * outputs.square().mean() - values.mean()
+        descend(self._actor_adam, loss, options.actor_rate * rate_scale)
+
         with torch.no_grad():
-            self.critic_adam.descend(gradients, options.critic_rate * rate_scale)
-            gradients = self.actor_gradients(lesson.features, latents.clean)
-            self.actor_adam.descend(gradients, options.actor_rate * rate_scale)
-            torch._foreach_lerp_(self._targets, self._online, options.soft_update)
-        return errors
+            for target, online in zip(self._targets, self._online, strict=True):
+                target.lerp_(online, options.soft_update)
+        return errors.detach()
 
-    def critic_gradients(self, lesson: Lesson, latents: Latents) -> tuple[Tensor, list[Tensor]]:
-        """Return the critic's errors, and the gradients of their mean square (Eqs. 2 and 12)."""
-        layers = self.critic.layers
-        inputs = self.critic.join(lesson.features.inputs, latents.augmented, lesson.actions)
-        with torch.no_grad():
-            trace = layers.trace(inputs)
-            errors = trace[-1] - self.targets(lesson, latents.following)
-            by_layers = layers.backward(trace, errors * (2 / len(errors)))
-            gradients = layers.by_parameters(trace, by_layers)
-            if self._tuned:
-                gradients += torch.autograd.grad(inputs, self._tuned, layers.by_inputs(by_layers))
-        return errors, gradients
-
-    def actor_gradients(self, features: Features, latents: Tensor | None) -> list[Tensor]:
-        """Return the gradients of the actor's penalty less its mean value (Eq. 1)."""
-        actor = self.agent.actor
-        trace, judged = _evaluate(actor, self.critic, features, latents)
-        outputs, slope = trace[-1], self.critic.slope(judged)
-        if not actor.architecture.knows_goal:  # Back from the features' axes to the actor's.
-            slope = features.to_metres(slope) * (FIXED_UNIT / features.unit.square())
-        # Unpenalised, the outputs run into the tanh's flat ends and stop learning.
-        by_outputs = (2 / 3 * self._options.action_penalty) * outputs
-        by_outputs -= slope / outputs.cosh().square()
-        by_layers = actor.layers.backward(trace, by_outputs / len(outputs))
-        return actor.layers.by_parameters(trace, by_layers)
-
+    @torch.no_grad()
     def targets(self, lesson: Lesson, next_latents: Tensor | None) -> Tensor:
         """Return Eq. 3, shape (n, 1), kept to what rewards of 0 and -1 can add up to."""
         networks = self.target_actor, self.target_critic
-        values = _evaluate(*networks, lesson.next_features, next_latents)[1][-1]
+        _, values = _evaluate(*networks, lesson.next_features, next_latents)
         lowest = -1 / (1 - self._options.discount)
         return lesson.rewards.addcmul(lesson.carried, values).clamp_(lowest, 0)
+
+    def state(self) -> Arrays:
+        """Return the networks and their optimizers' moments, for a checkpoint."""
+        return {
+            **arrays_of(self),
+            **moments_of(self._actor_adam, "actor_adam"),
+            **moments_of(self._critic_adam, "critic_adam"),
+        }
+
+    def restore(self, arrays: Arrays) -> None:
+        """Undo `state`."""
+        restore(self, arrays)
+        restore_moments(self._actor_adam, "actor_adam", arrays)
+        restore_moments(self._critic_adam, "critic_adam", arrays)
 
     def _tensor(self, array: np.typing.ArrayLike) -> Tensor:
         return torch.as_tensor(np.asarray(array, np.float32), device=self._device)
@@ -120,10 +117,10 @@ class Learner(nn.Module):
 
 def _evaluate(
     actor: Actor, critic: Critic, features: Features, latents: Tensor | None
-) -> tuple[Trace, Trace]:
-    """Run the actor, and the critic on its actions."""
-    trace = actor.trace(features.inputs, latents)
-    actions = trace[-1].tanh()
+) -> tuple[Tensor, Tensor]:
+    """Return the actor's outputs before their tanh, and the critic's values of those actions."""
+    outputs = actor(features.inputs, latents)
+    actions = outputs.tanh()
     if not actor.architecture.knows_goal:
         actions = features.to_actions(actor.displacement(actions, features))
-    return trace, critic.layers.trace(critic.join(features.inputs, latents, actions))
+    return outputs, critic(features.inputs, latents, actions)

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from peg_ddpg_her.autoencoder import LATENT_SIZE
 from peg_ddpg_her.features import FEATURE_COUNT, FIXED_UNIT, Features
-from peg_ddpg_her.mlp import Mlp, Trace
+from peg_ddpg_her.layers import mlp
 from peg_ddpg_her.options import Modality, Scaling
 
 _ACTION_GAIN = 4.0
@@ -37,17 +37,14 @@ class Actor(nn.Module):
         self.architecture = architecture
         inputs = FEATURE_COUNT[architecture.scaling] * architecture.knows_goal
         inputs += LATENT_SIZE * architecture.uses_image
-        self.layers = Mlp(inputs, architecture.hidden_size, architecture.hidden_size, 3)
+        self.layers = mlp(inputs, architecture.hidden_size, architecture.hidden_size, 3)
 
     def forward(self, inputs: Tensor, latents: Tensor | None) -> Tensor:
         """Return the action before its tanh."""
-        return self.trace(inputs, latents)[-1]
-
-    def trace(self, inputs: Tensor, latents: Tensor | None) -> Trace:
-        """Return what leads up to that."""
         if latents is not None:
             inputs = _fuse(inputs, latents) if self.architecture.knows_goal else latents
-        return self.layers.trace(inputs)
+        outputs: Tensor = self.layers(inputs)
+        return outputs
 
     def displacement(self, actions: Tensor, features: Features) -> Tensor:
         """Turn actions from -1 to 1 into metres. The features' axes would give the goal away."""
@@ -59,22 +56,15 @@ class Critic(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        features = FEATURE_COUNT[architecture.scaling]
-        self._action_columns = slice(features, features + 3)
-        inputs = features + 3 + LATENT_SIZE * architecture.uses_image
-        self.layers = Mlp(inputs, architecture.hidden_size, architecture.hidden_size, 1)
+        inputs = FEATURE_COUNT[architecture.scaling] + 3 + LATENT_SIZE * architecture.uses_image
+        self.layers = mlp(inputs, architecture.hidden_size, architecture.hidden_size, 1)
 
-    def join(self, inputs: Tensor, latents: Tensor | None, actions: Tensor) -> Tensor:
-        """Return what `layers` takes, for actions in the features' axes and unit."""
+    def forward(self, inputs: Tensor, latents: Tensor | None, actions: Tensor) -> Tensor:
+        """Return the values, shape (n, 1), of actions in the features' axes and unit."""
         # Fine differences matter among small actions, and a blind actor's can be very large.
         inputs = torch.cat((inputs, torch.asinh(_ACTION_GAIN * actions)), dim=1)
-        return inputs if latents is None else _fuse(inputs, latents)
-
-    def slope(self, trace: Trace) -> Tensor:
-        """Return the gradient of each value with respect to its action."""
-        by_layers = self.layers.backward(trace, torch.full_like(trace[-1], _ACTION_GAIN))
-        squashed = trace[0][:, self._action_columns]
-        return self.layers.by_inputs(by_layers, self._action_columns) / squashed.cosh()
+        values: Tensor = self.layers(inputs if latents is None else _fuse(inputs, latents))
+        return values
 
 
 def _fuse(inputs: Tensor, latents: Tensor) -> Tensor:

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from peg_ddpg_her.adam import Adam
 from peg_ddpg_her.autoencoder import (
     HEIGHT,
     LATENT_SIZE,
@@ -20,6 +19,7 @@ from peg_ddpg_her.autoencoder import (
     as_batch,
     from_patches,
 )
+from peg_ddpg_her.descent import descend, moments_of, restore_moments
 from peg_ddpg_her.feed import PAIR, Feed, Portion
 from peg_ddpg_her.layers import arrays_of, restore, seeded, torch_threads, usable_device
 from peg_ddpg_her.options import AutoencoderOptions
@@ -63,11 +63,12 @@ class AutoencoderTrainer(Trainer):
         total = math.ceil(options.passes * feed.steps_per_pass)
         with seeded(job.seed):
             networks = Representation().to(device)
-        adam = Adam(networks.parameters(), square_decay=0.99)
-        everything = nn.ModuleDict({"networks": networks, "adam": adam})
+        adam = torch.optim.Adam(networks.parameters(), betas=(0.9, 0.99), fused=True)
+        stored = nn.ModuleDict({"networks": networks})
         done, saved = job.resume()
         if saved:
-            restore(everything, saved)
+            restore(stored, saved)
+            restore_moments(adam, "adam", saved)
         steps, threads = range(done + 1, total + 1), torch.get_num_threads()
         feeders = max(1, min(threads // 2 if device.type == "cpu" else threads, _MOST_FEEDERS))
         with (
@@ -78,8 +79,7 @@ class AutoencoderTrainer(Trainer):
                 with torch.autocast(device.type, torch.bfloat16, options.precision == "bfloat16"):
                     reconstruction, prediction = networks(portion)
                 loss = reconstruction + options.alpha * prediction
-                gradients = torch.autograd.grad(loss, list(networks.parameters()))
-                adam.descend(gradients, options.learning_rate * _rate_scale(step, total))
+                descend(adam, loss, options.learning_rate * _rate_scale(step, total))
                 if step % _STEPS_PER_REPORT == 1 or step == total:
                     job.report(
                         step,
@@ -87,7 +87,7 @@ class AutoencoderTrainer(Trainer):
                         reconstruction=reconstruction.item(),
                         prediction=prediction.item(),
                     )
-                job.checkpoint(step, lambda: arrays_of(everything))
+                job.checkpoint(step, lambda: {**arrays_of(stored), **moments_of(adam, "adam")})
         _draw_reconstructions(networks, feed.dataset, job.folder / "reconstructions.png")
         spec = {"image": [HEIGHT, WIDTH, 3], "latents": LATENT_SIZE, "frames": len(feed.dataset)}
         job.finish(ENCODER_KIND, arrays_of(networks.encoder, np.float16), spec)

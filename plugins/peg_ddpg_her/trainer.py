@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from peg_ddpg_her.agent import POLICY_KIND, Agent
 from peg_ddpg_her.features import GOAL, POSITION, UNIT_IN_DISTANCES, VELOCITY
-from peg_ddpg_her.layers import arrays_of, load_into, restore, seeded, torch_threads, usable_device
+from peg_ddpg_her.layers import arrays_of, load_into, seeded, torch_threads, usable_device
 from peg_ddpg_her.learner import Learner
 from peg_ddpg_her.networks import Architecture
 from peg_ddpg_her.options import DdpgOptions
@@ -68,7 +68,7 @@ class _Loop:
         self._episodes = 0
         self._step, saved = job.resume()
         if saved:
-            restore(learner, saved)
+            learner.restore(saved)
             self._buffer.restore(saved)
             self._sights.restore(saved)
             self._episodes = int(saved["episodes"])
@@ -125,7 +125,7 @@ class _Loop:
 
     def _state(self) -> Arrays:
         return {
-            **arrays_of(self._learner),
+            **self._learner.state(),
             **self._buffer.state(),
             **self._sights.state(),
             "episodes": np.array(self._episodes),

@@ -1,12 +1,9 @@
-"""The written-out gradients and optimizer, against torch's own."""
-
-import copy
+"""DDPG's update, on lessons whose right answer is known."""
 
 import numpy as np
 import pytest
 import torch
 
-from peg_ddpg_her.adam import Adam
 from peg_ddpg_her.agent import Agent
 from peg_ddpg_her.layers import seeded
 from peg_ddpg_her.learner import Learner
@@ -15,55 +12,48 @@ from peg_ddpg_her.options import DdpgOptions
 from peg_ddpg_her.replay import Batch
 from peg_ddpg_her.sights import Latents
 
-
-def assert_all_close(ours, theirs):
-    for one, other in zip(ours, theirs, strict=True):
-        assert other.abs().max() > 0
-        torch.testing.assert_close(one, other, rtol=1e-3, atol=1e-4 * other.abs().max().item())
-
-
-@pytest.mark.parametrize("scaling", ["relative", "raw"])
-@pytest.mark.parametrize("modality", ["full", "vision", "position"])
-def test_gradients_are_autograds(modality, scaling):
-    rng, rows = np.random.default_rng(0), np.arange(8)
-    options = DdpgOptions(encoder="fine_tuned", action_penalty=0.01)
-    with seeded(0):
-        agent = Agent(Architecture(modality=modality, scaling=scaling, hidden_size=16))
-        learner = Learner(agent, options, torch.device("cpu"))
-    states, steps = rng.normal(0, 0.02, (2, 8, 9)), rng.normal(0, 0.02, (8, 3))
-    (lesson,) = learner.lessons(Batch(rows, rows, *states, steps, -np.ones(8), rows < 2), 1)
-    images = rng.random((8, 3, 240, 320), np.float32)
-    critic, features, encoder = learner.critic, lesson.features, agent.encoder
-    clean = encoder and encoder.encode(images).detach()
-
-    values = critic.layers(
-        critic.join(features.inputs, encoder and encoder.encode(images), lesson.actions)
-    )
-    loss = torch.nn.functional.mse_loss(values, learner.targets(lesson, clean))
-    trained = [*critic.parameters(), *(encoder.parameters() if encoder else ())]
-    latents = Latents(encoder and encoder.encode(images), clean, clean)
-    assert_all_close(
-        learner.critic_gradients(lesson, latents)[1], torch.autograd.grad(loss, trained)
-    )
-
-    outputs = agent.actor(features.inputs, clean)
-    actions = features.to_actions(agent.actor.displacement(outputs.tanh(), features))
-    values = critic.layers(critic.join(features.inputs, clean, actions))
-    loss = options.action_penalty * outputs.square().mean() - values.mean()
-    expected = torch.autograd.grad(loss, list(agent.actor.parameters()))
-    assert_all_close(learner.actor_gradients(features, clean), expected)
+SIZE = 64
+ROWS = np.arange(SIZE)
+STATES = np.tile((0.0, 0, 0, 0, 0, 0, 0.01, -0.02, 0.005), (SIZE, 1))
+BEST_STEP = np.array((0.01, 0.008, -0.009))
 
 
-def test_adam_is_torchs_even_with_transposed_gradients():
-    with seeded(0):
-        ours, gradients = torch.nn.Linear(5, 4, bias=False), torch.randn(3, 5, 4)
-    theirs = copy.deepcopy(ours)
-    adam, reference = (
-        Adam(ours.parameters(), 0.9),
-        torch.optim.Adam([theirs.weight], 0.1, (0.9, 0.9)),
-    )
-    for gradient in gradients:
-        adam.descend([gradient.T], 0.1)
-        theirs.weight.grad = gradient.T
-        reference.step()
-    torch.testing.assert_close(ours.weight, theirs.weight)
+def learner_of(modality="position", scaling="relative", seed=0):
+    options = DdpgOptions(actor_rate=0.005, critic_rate=0.01, action_penalty=0.001)
+    with seeded(seed):
+        agent = Agent(Architecture(modality=modality, scaling=scaling, hidden_size=32))
+        return Learner(agent, options, torch.device("cpu"))
+
+
+def one_step_lessons(learner, count):
+    """Episodes of one step, whose reward falls with the distance from `BEST_STEP`."""
+    steps = np.random.default_rng(0).uniform(-0.025, 0.025, (count * SIZE, 3))
+    rewards = -30 * np.linalg.norm(steps - BEST_STEP, axis=1)
+    rows, states = np.tile(ROWS, count), np.tile(STATES, (count, 1))
+    return learner.lessons(Batch(rows, rows, states, states, steps, rewards, rows >= 0), count)
+
+
+@pytest.mark.parametrize(
+    ("modality", "scaling"), [("position", "raw"), ("full", "relative"), ("vision", "relative")]
+)
+def test_the_actor_heads_for_the_best_rewarded_step(modality, scaling):
+    learner = learner_of(modality, scaling)
+    seen = None if modality == "position" else torch.zeros(SIZE, 256)
+    for lesson in one_step_lessons(learner, 250):
+        learner.update(lesson, Latents(seen, seen, seen))
+    actor = learner.agent.actor
+    step = actor.displacement(actor(lesson.features.inputs, seen).tanh(), lesson.features)
+    shares = step[0].detach().numpy() / BEST_STEP
+    assert ((shares > 0.3) & (shares < 1.3)).all()
+
+
+@pytest.mark.parametrize("updates", [0, 3])
+def test_a_restored_learner_takes_the_same_next_step(updates):
+    first, second = learner_of(), learner_of(seed=1)
+    *earlier, last = one_step_lessons(first, updates + 1)
+    for lesson in earlier:
+        first.update(lesson, Latents())
+    second.restore(first.state())
+    for learner in first, second:
+        learner.update(last, Latents())
+    np.testing.assert_equal(second.state(), first.state())

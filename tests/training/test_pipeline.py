@@ -1,20 +1,27 @@
 """Training as a user runs it, at toy size."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from peg_ddpg_her.options import PolicyOptions
+from peg_ddpg_her.policy import DdpgHerPolicy
+from peg_mujoco.environment.staging import Stage
 from peg_mujoco.vision.backend import find_backend
 from peg_sdk import InputError
 from peg_sdk.cli.main import main
-from peg_sdk.records import load_weights
+from peg_sdk.records import Dataset, load_weights
 from peg_sdk.training.pipeline import Pipeline
+from peg_servo.policy import ServoPolicy
+from tests.benchmarks.bench_reach import reach
 
 TINY = ["trainer.random_steps=10", "trainer.hidden_size=16", "trainer.buffer_size=500"]
 TINY += ["environment.max_steps=5", "checkpoint_interval_s=0"]
@@ -84,6 +91,16 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
     assert not checkpoint.exists()
 
 
+def test_the_first_release_s_checkpoint_ends_in_the_weights_that_it_would_have(tmp_path):
+    samples = Path(__file__).parent
+    (tmp_path / "train").mkdir()
+    shutil.copy(samples / "checkpoint-v1.safetensors", tmp_path / "train/checkpoint.safetensors")
+    overrides = [*BLIND, "trainer.steps=40", "trainer.hidden_size=4"]
+    resumed = load_weights(Pipeline("default", tmp_path, overrides).train()).arrays
+    for name, array in load_weights(samples / "checkpoint-v1-finished.safetensors").arrays.items():
+        np.testing.assert_allclose(resumed[name], array, rtol=2e-3, atol=1e-5, err_msg=name)
+
+
 def test_pretraining_resumes_to_the_same_weights(tmp_path, data):
     overrides = ["checkpoint_interval_s=0", "pretrainer.batch_size=2", "pretrainer.passes=0.25"]
     with pytest.raises(Interrupted):
@@ -140,20 +157,30 @@ def test_what_is_missing_is_named(tmp_path, changes, message):
         Pipeline("default", tmp_path, **changes).train()
 
 
-@pytest.mark.timeout(600)
-def test_collect_pretrain_train_and_run_learn_something(tmp_path, data, capsys):
-    overrides = ["pretrainer.passes=12", "trainer.steps=1200", "trainer.random_steps=100"]
-    overrides += ["trainer.hidden_size=64", "trainer.actor_rate=3e-3", "trainer.critic_rate=3e-3"]
+def test_collect_pretrain_train_and_run_learn_something(tmp_path, data, monkeypatch, capsys):
+    overrides = ["pretrainer.passes=2", "pretrainer.batch_size=4", "pretrainer.precision=float32"]
+    overrides += ["trainer.random_steps=60", "trainer.hidden_size=64"]
+    overrides += ["trainer.actor_rate=3e-3", "trainer.critic_rate=3e-3"]
     overrides += ["environment.near_start_share=1", "environment.max_steps=15"]
     losses = []
     pretraining = Pipeline("default", tmp_path, overrides, data)
     pretraining.progress = lambda *report: losses.append(report[-1]["reconstruction"])
     pretraining.pretrain()
-    assert losses[-1] < 0.6 * losses[0]
+    assert losses[-1] < 0.4 * losses[0]
     assert cv2.imread(tmp_path / "pretrain/reconstructions.png").shape == (480, 1920, 3)
 
-    assert command("train", "--data", data, "--out", tmp_path, sets=overrides) == 0
+    # Rendering would take most of the time, and the tests above train on rendered images.
+    frames = [sample.image(half=True) for sample in Dataset(data)]
+    monkeypatch.setattr(Stage, "image", lambda stage, position, number: frames[number])
     weights = tmp_path / "train/weights.safetensors"
+    delays = []
+    for steps in 61, 900:
+        words = "train", "--data", data, "--out", tmp_path, "--overwrite"
+        assert command(*words, sets=[*overrides, f"trainer.steps={steps}"]) == 0
+        policies = DdpgHerPolicy(PolicyOptions(weights=weights)), ServoPolicy()
+        delays.append(np.subtract(*(reach(policy, 2)[0].mean() for policy in policies)))
+    # Seating proves little: with relative scaling, an untrained actor may creep to the goal too.
+    assert delays[1] < 0.7 < delays[0]
     assert str(tmp_path.parent).encode() not in weights.read_bytes()
     assert any(path.stat().st_size for path in (tmp_path / "train/curves").iterdir())
 
