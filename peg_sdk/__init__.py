@@ -60,6 +60,7 @@ from peg_sdk.interfaces.trainer import Arrays, Trainer, TrainingJob
 from peg_sdk.interfaces.world import Truth, World
 from peg_sdk.parallel import parallel_map
 from peg_sdk.settings.cell import CellSettings, Choice
+from peg_sdk.settings.cross_section import CrossSection
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
 from peg_sdk.settings.part import Part
@@ -87,6 +88,7 @@ __all__ = [
     "Component",
     "ContactModel",
     "Context",
+    "CrossSection",
     "Device",
     "DeviceError",
     "Document",

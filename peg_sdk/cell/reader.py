@@ -174,6 +174,6 @@ def file_key(cls: Any, field: str) -> str:
     """Turn a dotted path of Python names, such as "safety.max_force", into the file's keys."""
     head, _, rest = field.partition(".")
     for key, known in fields_of(cls).items() if attrs.has(cls) else ():
-        if known.name == head:
+        if head in (known.name, known.argument):
             return join(key, file_key(alternatives(known.annotation)[0], rest))
     return field

@@ -35,6 +35,13 @@ def corners_among(points: Array, tolerance: float, most: int) -> Array:
     return points[kept]
 
 
+def centred_corners(points: Array, tolerance: float, most: int) -> Array:
+    """Return the corners among a ring's points, moved so that their centroid is the origin."""
+    corners = corners_among(points, tolerance, most)
+    centred: Array = corners - shapely.Polygon(corners).centroid.coords[0]
+    return centred
+
+
 def _without_needless(kept: list[int], points: Array, tolerance: float) -> list[int]:
     """Douglas-Peucker keeps its first point, and noise along an edge parallel to a chord."""
     kept, twice = list(kept), np.vstack((points, points))

@@ -77,7 +77,7 @@ def info_of(field: "attrs.Attribute[Any]") -> SettingInfo:
 def key_of(field: "attrs.Attribute[Any]") -> str:
     """Return the field's key in a file."""
     unit = info_of(field).unit
-    return f"{field.name}_{unit}" if unit else field.name
+    return f"{field.alias}_{unit}" if unit else field.alias
 
 
 def _as_tuples(value: Any) -> Any:
@@ -96,4 +96,4 @@ def _check_range(_: object, field: "attrs.Attribute[Any]", value: Any) -> None:
     for number in np.ravel(value).tolist():
         if not low - slack <= number <= high + slack:
             unit = UNITS[info.unit][1]
-            raise SettingError(field.name, f"{number:g} is outside {low:g} to {high:g} {unit}")
+            raise SettingError(field.alias, f"{number:g} is outside {low:g} to {high:g} {unit}")

@@ -49,6 +49,8 @@ def draw_scene(
     options, part = world_options, task.part
     hole_rng, block_rng, tool_rng, camera_rng, start_rng = rng.spawn(5)
     hole_in_base = task.hole.pose_in_base @ _draw_hole_error(task, options, hole_rng)
+    if options.clearance is None and part.fit:
+        options = evolve(options, clearance=hole_rng.uniform(part.clearance, part.max_clearance))
     opening = _true_opening(task, options)
     depth = part.depth if options.hole_depth is None else options.hole_depth
     through = part.through and options.hole_depth is None
@@ -164,6 +166,8 @@ def _true_opening(task: Task, options: WorldOptions) -> Outline:
     if options.clearance is None:
         return task.part.opening
     peg, gap = task.part.outline, options.clearance / 2
+    if task.part.has_own_hole:
+        peg, gap = task.part.opening, gap - task.part.clearance / 2
     left = mitred(shapely.Polygon(peg.points), gap)
     if not isinstance(left, shapely.Polygon) or left.is_empty:
         raise InputError(

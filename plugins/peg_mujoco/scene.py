@@ -78,7 +78,7 @@ class Scene:
     @cached_property
     def opening_section(self) -> Section:
         """The hole's in the hole frame, likewise."""
-        return self.peg_section.grown(self.clearance / 2)
+        return Section.of_opening(self.task.part, self.clearance)
 
     @property
     def floor_depth(self) -> float:

@@ -8,7 +8,7 @@ import shapely
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from peg_sdk import Array, Part
+from peg_sdk import Array, CrossSection
 
 Points: TypeAlias = NDArray[np.complex128]
 
@@ -31,15 +31,29 @@ class Section:
     radius: float = 0.0
 
     @classmethod
-    def of_peg(cls, part: Part) -> Self:
+    def of_peg(cls, part: CrossSection) -> Self:
         """Return the peg's cross-section in the tip frame."""
         outline = part.outline
         if outline.is_round:
             return cls(np.array([outline.radius + 0j]), 0j, outline.radius)
         if part.size is not None and part.shape == "semicircle":
-            center, radius = 1j * float(outline.points[:, 1].min()), part.size / 2
+            center, radius = 1j * float(outline.points[:, 1].min()), float(np.max(part.size)) / 2
             return cls(center + np.array((-radius, radius)), center, radius)
         return cls(as_points(outline.points))
+
+    @classmethod
+    def of_opening(cls, part: CrossSection, clearance: float) -> "Section":
+        """Return the hole's cross-section in the hole frame, given the true clearance."""
+        if not part.has_own_hole:
+            return cls.of_peg(part).grown(clearance / 2)
+        stated, area = cls(as_points(part.opening.points)), shapely.Polygon(part.opening.points)
+        if part.opening.is_round:
+            center, radius = (
+                complex(*area.centroid.coords[0]),
+                area.exterior.distance(area.centroid),
+            )
+            stated = cls(np.array([center + radius]), center, radius)
+        return stated.grown((clearance - part.clearance) / 2)
 
     def grown(self, distance: float) -> "Section":
         """Offset every side outwards, with mitred corners."""

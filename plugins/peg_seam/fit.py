@@ -252,7 +252,7 @@ class _Stack:
 def _prior_sigmas(task: Task, mount: CameraMount) -> Array:
     """Turn the stated bounds into standard deviations, as for errors spread evenly within them."""
     hole, tool, even = task.hole.uncertainty, task.tool, 1 / math.sqrt(3)
-    has_yaw = not task.part.outline.is_round
+    has_yaw = not task.part.opening.is_round
     sigmas = np.empty(UNKNOWNS)
     sigmas[HOLE] = (
         *(hole.lateral / 2, hole.lateral / 2, hole.height * even),

@@ -104,7 +104,7 @@ class View:
     def search(self, body: int, fit: Fit, sites: Sites) -> Sought:
         """Look for a body wherever the fit allows it to be; `sites` are those expected in view."""
         task, expected = self._rig.task, self._pose(body, fit)
-        has_yaw = body == OPENING and not task.part.outline.is_round
+        has_yaw = body == OPENING and not task.part.opening.is_round
         grid = Grid(
             fit.apparent_covariance(body, self.stated[body]),
             task.hole.uncertainty.yaw * has_yaw,

@@ -4,6 +4,8 @@ import shlex
 from collections import defaultdict
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from peg_mujoco.bench.outlines import width_of
 from peg_mujoco.bench.suites import TIME_LIMIT_S, Episode
 from peg_mujoco.start import hole_in_view
@@ -48,7 +50,7 @@ def run_episode(episode: Episode) -> Row:
         "duration_s": round(result.duration_s - result.check_s, 3),
         "seed": episode.seed,
         "shape": part.shape,
-        "size_mm": round(1e3 * (part.size or width_of(part.outline.points)), 1),
+        "size_mm": round(1e3 * float(np.max(part.size or width_of(part.outline.points))), 1),
         "in_view": in_view,
         "renderer": renderer,
         "fault": episode.fault,
