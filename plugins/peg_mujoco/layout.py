@@ -90,6 +90,7 @@ def draw_scene(
         hole_chamfer=part.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
         hole_depth=float(-low[2]) if through else depth,
         obstruction=options.obstruction,
+        resistance=options.resistance and options.resistance.drawn(block_rng.spawn(1)[0]),
         block_bounds=(float(low[0]), float(low[1]), float(high[0]), float(high[1])),
         block_height=float(-low[2]),
         table_height=table_height,

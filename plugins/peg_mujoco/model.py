@@ -11,6 +11,7 @@ from peg_mujoco.contact.detection import LOOKAHEAD_M
 from peg_mujoco.contact.solver import SHEAR_RATIO, STEP_S
 from peg_mujoco.ec66 import LINK_RADII, LINKS
 from peg_mujoco.gripper import GRIPPED_LENGTH, Gripper
+from peg_mujoco.resistance import add_resistance
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose, norm
 
@@ -81,6 +82,8 @@ def build_model(
         pos=(0, 0, scene.table_height),
         **_collider(_FIXED),
     )
+    if scene.resistance and released_at is None:
+        add_resistance(spec)
     _add_sensors(spec)
     if dress is not None:
         dress(spec, scene)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from peg_mujoco.resistance_options import ResistanceOptions
 from peg_sdk import ArmTiming, SettingError, setting
 
 PERIOD_S = 0.008
@@ -44,6 +45,9 @@ class WorldOptions:
     )
     obstruction: float = setting(
         0.0, unit="mm", between=(0, 200), help="The thickness of something lying on the bottom."
+    )
+    resistance: ResistanceOptions | None = setting(
+        None, help="The true drag, click and latch of a part that is seated by force."
     )
     peg_offset: tuple[float, float, float] | None = setting(
         None,

@@ -7,6 +7,7 @@ from peg_mujoco.contact.solver import STEP_S, Solver
 from peg_mujoco.contact.tracking import Tracker
 from peg_mujoco.model import ARM, FLANGE_LOAD, GRIP_JOINTS, TIP_FRAME, TIP_TWIST
 from peg_mujoco.options import PERIOD_S
+from peg_mujoco.resistance import Resistance
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose
 
@@ -28,6 +29,8 @@ class Physics:
         self.peak_force, self.stray_contact = 0.0, False
         self._tracker = Tracker(scene) if holds_peg else None
         self._solver = Solver(model, self.data)
+        law = scene.resistance if holds_peg else None
+        self._resistance = Resistance(law, scene, model, self.data) if law else None
         self._without_grip = model.nq - (GRIP_JOINTS if scene.gripper else 0)
         # A joint's damper acts between motor and link, so a moving motor leads its spring.
         self._lead = model.dof_damping[ARM] / model.jnt_stiffness[ARM] / STEP_S - 1
@@ -70,8 +73,7 @@ class Physics:
         self._springs_rest[:] = self._motors + self._lead * stride
         for _ in range(_STEPS):
             self._springs_rest += stride
-            self._step()
-            self.peak_force = max(self.peak_force, self._solver.peg_force)
+            self.peak_force = max(self.peak_force, self._step())
             self.stray_contact |= self._solver.stray_contact
             load += self._sensed_load
         self.load, self._motors = load / _STEPS, motors
@@ -86,14 +88,20 @@ class Physics:
         self._solver.reset()
         if self._tracker is not None:
             self._tracker.reset()
+        if self._resistance is not None:
+            self._resistance.reset()
 
-    def _step(self) -> None:
-        """Step as `mj_step` does, but with our own contacts and their solver."""
-        model, data = self.model, self.data
+    def _step(self) -> float:
+        """Step as `mj_step` does, but with our own contacts; return the net force on the peg."""
+        model, data, resistance = self.model, self.data, self._resistance
+        if resistance is not None:
+            resistance.before_step(self._tip_frame[:, 3] + STEP_S * self._tip_twist[:3])
         mujoco.mj_step1(model, data)
         mujoco.mj_fwdAcceleration(model, data)
         tracker = self._tracker
         self._solver.solve(tracker.step(self._tip_frame, self._tip_twist) if tracker else None)
         mujoco.mj_rnePostConstraint(model, data)  # The force sensor would read a stale one.
+        peg_force = self._solver.peg_force if resistance is None else resistance.after_step()
         mujoco.mj_sensorAcc(model, data)
         mujoco.mj_Euler(model, data)
+        return peg_force

@@ -6,6 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from peg_mujoco.gripper import Gripper
+from peg_mujoco.resistance_options import ResistanceOptions
 from peg_mujoco.section import Section
 from peg_sdk import Array, Joints, Mounts, Outline, Pose, Task, rotation_from_vector
 
@@ -23,6 +24,7 @@ class Scene:
         hole_chamfer: The width and depth of the 45° chamfer on the opening, and on the decoy.
         hole_depth: To the true bottom; 0 is no hole, and `block_height` a through hole.
         obstruction: The thickness of what lies on that bottom.
+        resistance: Of this part's fit, seal or latch, if it has one.
         block_bounds: The block's xmin, ymin, xmax and ymax in the hole frame.
         block_height: The block spans z from minus this to 0 in the hole frame.
         table_height: The table's top; 0 unless the hole lies too low for that.
@@ -51,6 +53,7 @@ class Scene:
     hole_chamfer: float
     hole_depth: float
     obstruction: float
+    resistance: ResistanceOptions | None
     block_bounds: tuple[float, float, float, float]
     block_height: float
     table_height: float

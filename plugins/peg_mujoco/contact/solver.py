@@ -30,6 +30,8 @@ _DEEPEST_M = 1e-4
 """Parts that are placed inside one another are pushed apart as if by no more than this."""
 _LIFT_TOLERANCE_M = 1e-6
 _PASSES = 6
+_STICKING_KG = 1e6
+"""A part that its fit holds against 50 N creeps by 0.2 µm/s."""
 _WEIGHTS = CONTACT_STIFFNESS * STEP_S**2 * np.array((1, SHEAR_RATIO, SHEAR_RATIO))
 _COMPLIANCES = 1 / _WEIGHTS
 
@@ -73,6 +75,8 @@ class Solver:
         blank.dim, blank.includemargin, blank.friction[:] = 3, 1.0, self._friction
         blank.solref[:], blank.solimp[:] = model.opt.o_solref, model.opt.o_solimp
         self._has_grip = bool(model.dof_frictionloss.any())
+        self._is_resisted = model.ntendon > 0
+        self._friction_rows = self._has_grip + self._is_resisted
         self.reset()
 
     def reset(self) -> None:
@@ -87,6 +91,8 @@ class Solver:
             self._add(manifold, others)
         if self._has_grip:
             self._hold_peg()
+        if self._is_resisted:
+            self._stick_in_fit()
         self.peg_force, self.stray_contact = 0.0, False
         if manifold is None and not others:
             mujoco.mj_fwdConstraint(model, data)
@@ -114,9 +120,15 @@ class Solver:
         data.efc_R[0] = 1 / weight
         data.efc_aref[0] = -(self._pad_shear + STEP_S * self._velocity[-1]) / STEP_S**2
 
+    def _stick_in_fit(self) -> None:
+        """Make the next row stop the peg, with no more than the friction of its `Resistance`."""
+        data, row = self._data, int(self._has_grip)
+        data.efc_D[row], data.efc_R[row] = _STICKING_KG, 1 / _STICKING_KG
+        data.efc_aref[row] = -data.ten_velocity[0] / STEP_S
+
     def _solve_contacts(self, gaps: Array) -> tuple[Array, Array]:
         """Return each contact's force along its normal and tangents, and its gap after the step."""
-        model, data, first = self._model, self._data, int(self._has_grip)
+        model, data, first = self._model, self._data, self._friction_rows
         targets, forces = data.efc_aref[first:], data.efc_force[first:]
         data.efc_D[first:].reshape(-1, 3)[:] = _WEIGHTS
         data.efc_R[first:].reshape(-1, 3)[:] = _COMPLIANCES
