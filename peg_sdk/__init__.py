@@ -61,7 +61,9 @@ from peg_sdk.interfaces.world import Truth, World
 from peg_sdk.parallel import parallel_map
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.cross_section import CrossSection
+from peg_sdk.settings.features import Hub, Keys, Neighbour, Shoulder, Step
 from peg_sdk.settings.fields import setting
+from peg_sdk.settings.mating import Gate, Mating, Prism
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
 from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
@@ -101,16 +103,21 @@ __all__ = [
     "ForceSensor",
     "ForceSensorMount",
     "Frame",
+    "Gate",
     "Hole",
+    "Hub",
     "Image",
     "InputError",
     "InsertionSkill",
     "Intrinsics",
     "Joints",
+    "Keys",
     "Kinematics",
     "Listener",
     "Locator",
+    "Mating",
     "Mounts",
+    "Neighbour",
     "NoOptions",
     "Observation",
     "OffsetWristKinematics",
@@ -123,6 +130,7 @@ __all__ = [
     "PluginError",
     "Policy",
     "Pose",
+    "Prism",
     "RealClock",
     "Registry",
     "Result",
@@ -132,10 +140,12 @@ __all__ = [
     "SearchBrief",
     "SearchEnd",
     "SettingError",
+    "Shoulder",
     "Sighting",
     "SkillSettings",
     "Started",
     "StateError",
+    "Step",
     "Task",
     "Tick",
     "Tool",

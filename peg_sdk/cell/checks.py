@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from peg_sdk.cell.mating_checks import mating_faults
 from peg_sdk.cell.registry import Registry
 from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
@@ -51,6 +52,8 @@ def limit_faults(settings: CellSettings) -> Iterator[Fault]:
         yield "skill.touch_overshoot_n", f"with contact_threshold_n it makes {touch:g} N, {limit}"
     if settings.tool and not settings.locator and (problem := settings.task.why_too_shallow()):
         yield "part.depth_mm", problem
+    if settings.tool:
+        yield from mating_faults(settings.task, has_locator=bool(settings.locator))
     yield from _tool_faults(settings)
     ends = settings.hole.pose_in_base.apply(
         np.array([[0, 0, 0], [0, 0, -settings.part.target_depth]])

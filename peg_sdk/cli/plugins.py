@@ -15,6 +15,7 @@ from peg_sdk.cell.spelling import suggest
 from peg_sdk.cli.options import JsonOption
 from peg_sdk.cli.output import print_json, print_table, say, warn
 from peg_sdk.interfaces.plugin import Component
+from peg_sdk.settings.part import Part
 
 
 def plugins(
@@ -51,7 +52,7 @@ def option_rows(cls: type, prefix: str = "") -> Iterator[tuple[str, str, str, st
     """Yield the dotted key, the values, the default and the help of each of a class's settings."""
     for key, field in fields_of(cls).items():
         inner = alternatives(field.annotation)[0]
-        if attrs.has(inner):
+        if attrs.has(inner) and inner is not Part:  # A whole part has a page of its own.
             yield from option_rows(inner, f"{prefix}{key}.")
             continue
         values = describe(field.annotation)

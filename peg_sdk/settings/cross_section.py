@@ -57,11 +57,11 @@ class CrossSection(Shape):
         self._check_one_way()
         if self.has_own_hole:
             self._check_own_hole()
-        if not 0.001 <= self.outline.radius <= 0.15:
+        if not 0.001 <= self.peg_outline.radius <= 0.15:
             raise SettingError(
                 "points",
-                f"the outline is about {2e3 * self.outline.radius:.3g} mm across, outside 2 to "
-                "300 mm; files take millimetres and Python takes metres",
+                f"the outline is about {2e3 * self.peg_outline.radius:.3g} mm across, outside 2 "
+                "to 300 mm; files take millimetres and Python takes metres",
             )
         for name in ("points", "hole_points"):
             # Settings go into each log while the arm moves, and to each worker: keep them small.
@@ -104,7 +104,7 @@ class CrossSection(Shape):
             raise SettingError(
                 key, f"leaves {most:.4g} mm of clearance, and the most is {CLEARANCES_MM[1]:g} mm"
             )
-        self.opening  # noqa: B018  # It may take too many corners.
+        self.hole_outline  # noqa: B018  # It may take too many corners.
 
     @property
     def has_own_hole(self) -> bool:
@@ -135,13 +135,23 @@ class CrossSection(Shape):
         hole, shaft = self._deviations
         return max(round(shaft.upper - hole.lower, 9), 0.0)
 
-    @cached_property
+    @property
     def outline(self) -> Outline:
+        """What the peg's end covers, in the tip frame."""
+        return self.peg_outline
+
+    @property
+    def opening(self) -> Outline:
+        """What its hole covers, in the hole frame."""
+        return self.hole_outline
+
+    @cached_property
+    def peg_outline(self) -> Outline:
         """The peg's cross-section in the tip frame; with an ISO fit, the largest allowed."""
         return self.drawn(self._tolerance, oversize=self._deviations[1].upper)
 
     @cached_property
-    def opening(self) -> Outline:
+    def hole_outline(self) -> Outline:
         """The hole's cross-section in the hole frame, whose origin the peg's centroid goes to.
 
         With an ISO fit it is the smallest allowed. A circle's edges lie outside the true circle.
@@ -149,7 +159,7 @@ class CrossSection(Shape):
         if self.has_own_hole:
             with prefixing("hole_"):
                 return self._hole.drawn(self._tolerance, enclosing=True).moved(self._gaps.shift)
-        peg = self.outline
+        peg = self.peg_outline
         if self.shape in ("circle", "semicircle"):
             peg = self.drawn(self._tolerance, oversize=self._deviations[1].upper, enclosing=True)
         return peg.grown(self.clearance / 2)

@@ -1,10 +1,20 @@
 """The part: the peg's cross-section and how it fits its hole."""
 
+from functools import cached_property
+
+import numpy as np
 from attrs import frozen
 
 from peg_sdk.errors import SettingError
+from peg_sdk.geometry.outline import Outline
+from peg_sdk.geometry.patterns import hull_of
+from peg_sdk.geometry.rotation import Array
 from peg_sdk.settings.cross_section import CrossSection
+from peg_sdk.settings.feature_checks import check_features
+from peg_sdk.settings.features import Hub, Keys, Shoulder, Step
 from peg_sdk.settings.fields import setting
+from peg_sdk.settings.mating import Mating
+from peg_sdk.settings.shape import Corners
 
 
 @frozen(kw_only=True)
@@ -22,6 +32,13 @@ class Part(CrossSection):
     hole_chamfer: float = setting(
         0.0, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the opening."
     )
+    pins: Corners = setting(
+        (), unit="mm", between=(-2000, 2000), help="The centres of several like pegs on one part."
+    )
+    steps: tuple[Step, ...] = setting((), help="Wider lengths of the peg, from the tip back.")
+    shoulder: Shoulder | None = setting(None, help="A head or body that stays outside the hole.")
+    keys: Keys | None = setting(None, help="A key or splines on a round peg.")
+    hub: Hub | None = setting(None, help="The hole is in the held part, and this is its outside.")
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -34,9 +51,11 @@ class Part(CrossSection):
         if self.stop_depth is not None and self.stop_depth >= self.depth and not self.through:
             raise SettingError("stop_depth", "must be less than the depth, unless through is true")
         self._check_chamfers()
+        if self.has_features:
+            check_features(self)
 
     def _check_chamfers(self) -> None:
-        if self.chamfer and not self.outline.survives_inset(self.chamfer):
+        if self.chamfer and not self.peg_outline.survives_inset(self.chamfer):
             raise SettingError(
                 "chamfer", "leaves nothing of the peg's end; give its width on one side only"
             )
@@ -56,3 +75,40 @@ class Part(CrossSection):
     def target_depth(self) -> float:
         """How deep the tip is when the insertion is done."""
         return self.stop_depth or self.depth
+
+    @property
+    def has_features(self) -> bool:
+        """Whether it is anything more than one plain peg."""
+        return bool(self.pins or self.steps or self.shoulder or self.keys or self.hub)
+
+    @cached_property
+    def mating(self) -> Mating:
+        """The prisms on both bodies, and what meets at each depth."""
+        return Mating(self)
+
+    @cached_property
+    def entry(self) -> "Part":
+        """The mating as far as its first gate: what a search or a locator has to find."""
+        keys = self.mating.entry_keys()
+        return self if keys is None else Part(**keys)
+
+    @cached_property
+    def pin_centers(self) -> Array:
+        """Of each peg in the tip frame, whose origin is their mean; shape (n, 2)."""
+        centers = np.array(self.pins or [(0.0, 0.0)], dtype=float)
+        centers -= centers.mean(axis=0)
+        return centers
+
+    @property
+    def outline(self) -> Outline:
+        """The peg's cross-section in the tip frame; of several pins, the hull around them."""
+        return self._hulls[0] if self.pins else self.peg_outline
+
+    @property
+    def opening(self) -> Outline:
+        """The hole's in the hole frame, likewise. It is the one that the tip fits."""
+        return self._hulls[1] if self.pins else self.hole_outline
+
+    @cached_property
+    def _hulls(self) -> list[Outline]:
+        return [hull_of(one, self.pin_centers) for one in (self.peg_outline, self.hole_outline)]

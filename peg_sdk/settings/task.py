@@ -8,6 +8,7 @@ from attrs import frozen
 
 from peg_sdk.errors import SettingError
 from peg_sdk.geometry.pose import Pose
+from peg_sdk.settings.features import MOST_NEIGHBOURS, Neighbour
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.part import Part as Part
 
@@ -20,7 +21,12 @@ class Uncertainty:
 
     lateral: float = setting(0.002, unit="mm", between=(0, 50), help="Radius across the axis.")
     height: float = setting(0.002, unit="mm", between=(0, 20), help="Either way along the axis.")
-    yaw: float = setting(0.0, unit="deg", between=(0, 20), help="Either way about the axis.")
+    yaw: float = setting(
+        0.0,
+        unit="deg",
+        between=(0, 180),
+        help="Either way about the axis. Over 20 only for a round tip, whose keys find it.",
+    )
     tilt: float = setting(
         math.radians(0.5), unit="deg", between=(0, 5), help="Of the axis, in any direction."
     )
@@ -46,6 +52,7 @@ class Hole:
     approach_height: float = setting(
         0.03, unit="mm", between=(2, 300), help="Below this height the peg stays over the hole."
     )
+    neighbours: tuple[Neighbour, ...] = setting((), help="Other holes nearby, in the same face.")
 
     def __attrs_post_init__(self) -> None:
         if math.hypot(*self.position) < 0.02:
@@ -55,6 +62,8 @@ class Hole:
             )
         if self.approach_height < self.uncertainty.height + 0.001:
             raise SettingError("approach_height", "must be 1 mm more than the height uncertainty")
+        if len(self.neighbours) > MOST_NEIGHBOURS:
+            raise SettingError("neighbours", f"takes at most {MOST_NEIGHBOURS}; list the nearest")
 
     @cached_property
     def pose_in_base(self) -> Pose:

@@ -10,6 +10,7 @@ import numpy as np
 
 from peg_sdk.cell.cell import Cell
 from peg_sdk.cell.checks import task_faults
+from peg_sdk.cell.mating_checks import mating_faults
 from peg_sdk.errors import DeviceError, InputError, StateError
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
@@ -73,6 +74,8 @@ class InsertionSkill:
             task = Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
             if cell.locator is None and (problem := task.why_too_shallow()):
                 raise InputError(problem)
+            for key, problem in mating_faults(task, has_locator=cell.locator is not None):
+                raise InputError(f"{key}: {problem}")
             job = self._job(station, task)
             for key, problem in task_faults(task, job.safety, job.timing):
                 raise InputError(f"{key}: {problem}")

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from peg_mujoco.options import WorldOptions
-from peg_sdk import Array, Pose, Task
+from peg_sdk import Array, Part, Pose, Task
 
 SPARE_LENGTH = (0.005, 0.015)
 """How much more of the peg is bare than goes into the hole."""
@@ -57,6 +57,11 @@ class Gripper:
         return (*self.fingers, self.body)
 
 
+def back_level(part: Part) -> float:
+    """Return how far behind the tip the held part takes its last cross-section."""
+    return 0.0 if part.hub else part.mating.pegs[-1].level
+
+
 def draw_gripper(
     task: Task, peg_offset: Array, options: WorldOptions, rng: np.random.Generator
 ) -> Gripper:
@@ -65,14 +70,18 @@ def draw_gripper(
     thickness, width = rng.uniform(*_FINGER_THICKNESS), rng.uniform(*_FINGER_WIDTH)
     stiffest = min(TURN_STIFFNESS[1], task.tool.rotational_stiffness)
     turn_stiffness = rng.uniform(*TURN_STIFFNESS) * stiffest / TURN_STIFFNESS[1]
-    bare_length = options.bare_length or task.part.target_depth + spare
+    part = task.part
+    inserted = max(part.target_depth, back_level(part))
+    drawn = min(spare, part.hub.length / 2) if part.hub else inserted + spare
+    bare_length = options.bare_length or drawn
     tip_in_flange = task.tool.tip_in_flange
 
     def box(x: tuple[float, float], half_width: float, z: tuple[float, float]) -> Box:
         low, high = np.array((x, (-half_width, half_width), z)).T
         return Box(tip_in_flange @ Pose((low + high) / 2), (high - low) / 2)
 
-    across = task.part.outline.points[:, 0] + peg_offset[0]
+    back = [part.mating.hub] if part.mating.hub else [peg.outline for peg in part.mating.pegs]
+    across = np.concatenate([outline.points[:, 0] for outline in back]) + peg_offset[0]
     left, right = float(across.min()), float(across.max())
     ends = float(peg_offset[2]) + bare_length
     roots = ends + FINGER_LENGTH

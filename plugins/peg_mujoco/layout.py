@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from attrs import evolve
 
-from peg_mujoco.gripper import FINGER_LENGTH, GRIPPED_LENGTH, draw_gripper
+from peg_mujoco.gripper import FINGER_LENGTH, GRIPPED_LENGTH, back_level, draw_gripper
 from peg_mujoco.options import WorldOptions
 from peg_mujoco.scene import Scene
 from peg_mujoco.section import mitred
@@ -19,6 +19,7 @@ from peg_sdk import (
     Joints,
     Mounts,
     Outline,
+    Part,
     Pose,
     Task,
     Tool,
@@ -28,6 +29,8 @@ from peg_sdk import (
 
 MIN_FLOOR = 0.005
 """The least material under a hole's bottom."""
+RELIEF = 0.002
+"""How far a hole, or a shaft, runs on past a tip that something else stops."""
 _STIFFEST_TURN = 800.0
 """Of a tool on springs, in N·m/rad, unless the cell states less. The softest is half of it."""
 
@@ -49,17 +52,22 @@ def draw_scene(
     options, part = world_options, task.part
     hole_rng, block_rng, tool_rng, camera_rng, start_rng = rng.spawn(5)
     hole_in_base = task.hole.pose_in_base @ _draw_hole_error(task, options, hole_rng)
-    if options.clearance is None and part.fit:
-        options = evolve(options, clearance=hole_rng.uniform(part.clearance, part.max_clearance))
-    opening = _true_opening(task, options)
-    depth = part.depth if options.hole_depth is None else options.hole_depth
-    through = part.through and options.hole_depth is None
+    fixed = options.made_for or part
+    male, female = (fixed, part) if part.hub else (part, fixed)
+    if options.clearance is None and female.fit:
+        drawn = hole_rng.uniform(female.clearance, female.max_clearance)
+        options = evolve(options, clearance=drawn)
+    opening = _true_opening(female, options)
+    depth = _stated_depth(fixed) if options.hole_depth is None else options.hole_depth
+    through = fixed.through and options.hole_depth is None and not part.hub
 
     margins = max(0.015, task.hole.uncertainty.lateral + 0.005) + block_rng.uniform(0, 0.045, 4)
     thickness = depth + block_rng.uniform(MIN_FLOOR, 0.03)
     friction, look_seed = block_rng.uniform(0.2, 0.5), int(block_rng.integers(2**31))
     decoy, openings = None, opening.points
-    if options.look == "shifted":
+    if part.has_features or fixed.has_features or task.hole.neighbours:
+        openings = _all_corners(task, fixed)
+    elif options.look == "shifted":
         decoy = _draw_decoy(task, hole_in_base, opening, block_rng)
         openings = np.vstack((openings, decoy.points))
     low = np.append(openings.min(axis=0) - margins[:2], -thickness)
@@ -75,19 +83,20 @@ def draw_scene(
         *_in_disc(task.tool.grip_angle, skew_rng),
         task.tool.grip_angle * skew_rng.uniform(-1, 1),
     )
-    gripper, peg_length = None, max(0.05, part.target_depth + 0.02)
+    gripper, peg_length = None, max(0.05, max(part.target_depth, back_level(part)) + 0.02)
     if options.gripper:
         gripper = draw_gripper(task, peg_offset, options, gripper_rng)
-        peg_length = gripper.bare_length + GRIPPED_LENGTH
+        peg_length = part.hub.length if part.hub else gripper.bare_length + GRIPPED_LENGTH
     stiffness = tool_rng.uniform(*task.tool.stiffness)
     stiffest_turn = min(_STIFFEST_TURN, task.tool.rotational_stiffness)
     scene = Scene(
         task=task,
         mounts=mounts,
+        fixed_part=fixed,
         hole_in_base=hole_in_base,
         opening=opening,
-        clearance=part.clearance if options.clearance is None else options.clearance,
-        hole_chamfer=part.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
+        clearance=female.clearance if options.clearance is None else options.clearance,
+        hole_chamfer=female.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
         hole_depth=float(-low[2]) if through else depth,
         obstruction=options.obstruction,
         resistance=options.resistance and options.resistance.drawn(block_rng.spawn(1)[0]),
@@ -96,7 +105,7 @@ def draw_scene(
         table_height=table_height,
         peg_offset=peg_offset,
         peg_skew=np.array(options.peg_skew or skew, dtype=float),
-        peg_chamfer=part.chamfer if options.chamfer is None else options.chamfer,
+        peg_chamfer=male.chamfer if options.chamfer is None else options.chamfer,
         peg_length=peg_length,
         gripper=gripper,
         camera_in_flange=_draw_camera(mounts.camera, camera_rng) if mounts.camera else None,
@@ -122,7 +131,7 @@ def _require_sound_peg(scene: Scene) -> None:
     task, gripper = scene.task, scene.gripper
     depth, to_flange = task.part.target_depth, norm(task.tool.tip_in_flange.position)
     longest = to_flange - FINGER_LENGTH
-    if gripper and gripper.bare_length <= depth:
+    if gripper and gripper.bare_length <= depth and not task.part.hub:
         raise InputError(
             f"the fingers leave {1e3 * gripper.bare_length:g} mm of the peg bare, and it has to go "
             f"{1e3 * depth:g} mm deep; raise world.bare_length_mm or lower part.depth_mm"
@@ -133,7 +142,7 @@ def _require_sound_peg(scene: Scene) -> None:
             f"can be bare with its end {1e3 * to_flange:.0f} mm from the flange; lower "
             "part.depth_mm or lengthen tool.tip_mm"
         )
-    if scene.peg_chamfer and not task.part.outline.survives_inset(scene.peg_chamfer):
+    if scene.peg_chamfer and not scene.male.peg_outline.survives_inset(scene.peg_chamfer):
         raise InputError(
             f"a chamfer of {1e3 * scene.peg_chamfer:g} mm leaves the peg no end face; lower "
             "world.chamfer_mm"
@@ -163,12 +172,26 @@ def _draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator
     return Pose(options.hole_offset or offset, tilted) @ turned
 
 
-def _true_opening(task: Task, options: WorldOptions) -> Outline:
+def _stated_depth(part: Part) -> float:
+    """Return the hole's depth, or the shaft's height."""
+    has_relief = part.mating.seats_on_shoulder or (part.hub and part.through)
+    return part.depth + RELIEF if has_relief else part.depth
+
+
+def _all_corners(task: Task, fixed: Part) -> Array:
+    """Return those of all that the block's top must hold or carry, in the hole frame."""
+    mating = fixed.mating
+    others = mating.beside(task.hole.neighbours)
+    reach = task.part.mating.radius * np.array(((-1, -1), (1, 1)))
+    return np.vstack([reach, *(prism.outline.points for prism in (*mating.openings, *others))])
+
+
+def _true_opening(part: Part, options: WorldOptions) -> Outline:
     if options.clearance is None:
-        return task.part.opening
-    peg, gap = task.part.outline, options.clearance / 2
-    if task.part.has_own_hole:
-        peg, gap = task.part.opening, gap - task.part.clearance / 2
+        return part.hole_outline
+    peg, gap = part.peg_outline, options.clearance / 2
+    if part.has_own_hole:
+        peg, gap = part.hole_outline, gap - part.clearance / 2
     left = mitred(shapely.Polygon(peg.points), gap)
     if not isinstance(left, shapely.Polygon) or left.is_empty:
         raise InputError(

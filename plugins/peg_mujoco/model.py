@@ -189,12 +189,15 @@ def _add_spring(body: mujoco.MjsBody, stiffness: float, damping: float, **joint:
 
 
 def _add_block(spec: mujoco.MjSpec, scene: Scene) -> None:
-    """To all but the peg, the block is a plain box."""
+    """To all but the peg, the block is a plain box, and a shaft a cylinder."""
     block = spec.worldbody.add_body(name="block", **_placed(scene.hole_in_base))
     x0, y0, x1, y1 = scene.block_bounds
-    low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, 0)))
+    low, high = np.array(((x0, y0, -scene.block_height), (x1, y1, scene.block_top)))
     box = {"pos": (low + high) / 2, "size": (high - low) / 2}
     block.add_geom(name="block", type=_GEOM.mjGEOM_BOX, **box, **_collider(_FIXED))
+    if scene.block_top:
+        shaft = {"size": (scene.pegs[0].radius, 0, 0), "fromto": (0, 0, 0, 0, 0, scene.block_top)}
+        block.add_geom(type=_GEOM.mjGEOM_CYLINDER, **shaft, **_collider(_FIXED))
 
 
 def _add_sensors(spec: mujoco.MjSpec) -> None:

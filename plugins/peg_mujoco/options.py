@@ -6,7 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from peg_mujoco.resistance_options import ResistanceOptions
-from peg_sdk import ArmTiming, SettingError, setting
+from peg_sdk import ArmTiming, Part, SettingError, setting
 
 PERIOD_S = 0.008
 """The arm takes one set-point in each period."""
@@ -42,6 +42,9 @@ class WorldOptions:
         unit="mm",
         between=(-10, 10),
         help="The true clearance; below 0 the hole is too small. As in part.",
+    )
+    made_for: Part | None = setting(
+        None, help="The fixed part is the one that fits this other part. As in part."
     )
     obstruction: float = setting(
         0.0, unit="mm", between=(0, 200), help="The thickness of something lying on the bottom."

@@ -8,7 +8,8 @@ from attrs import frozen
 from peg_mujoco.gripper import Gripper
 from peg_mujoco.resistance_options import ResistanceOptions
 from peg_mujoco.section import Section
-from peg_sdk import Array, Joints, Mounts, Outline, Pose, Task, rotation_from_vector
+from peg_mujoco.solids import Solid
+from peg_sdk import Array, Joints, Mounts, Outline, Part, Pose, Task, rotation_from_vector
 
 
 @frozen(kw_only=True, eq=False)
@@ -18,15 +19,17 @@ class Scene:
     Attributes:
         task: What the skill is told.
         mounts: Where the skill is told that the sensors are.
-        hole_in_base: The true hole frame; its origin is on the block's top face.
-        opening: The true cross-section under the chamfer, in that frame.
+        fixed_part: The part that the block's hole, or its shaft, is made for.
+        hole_in_base: The true hole frame; its origin is on the block's top face, or the shaft's.
+        opening: The true cross-section of the tip's hole under its chamfer; of one, if several.
         clearance: The true one.
         hole_chamfer: The width and depth of the 45° chamfer on the opening, and on the decoy.
-        hole_depth: To the true bottom; 0 is no hole, and `block_height` a through hole.
+        hole_depth: To the true bottom; 0 is no hole, and `block_height` a through hole. For a
+            shaft it is the height.
         obstruction: The thickness of what lies on that bottom.
         resistance: Of this part's fit, seal or latch, if it has one.
         block_bounds: The block's xmin, ymin, xmax and ymax in the hole frame.
-        block_height: The block spans z from minus this to 0 in the hole frame.
+        block_height: The block spans z from minus this to `block_top` in the hole frame.
         table_height: The table's top; 0 unless the hole lies too low for that.
         peg_offset: The true tip in the nominal tip frame, shape (3,).
         peg_skew: Its turn there, as a rotation vector: tilt about x and y, and yaw about z.
@@ -47,6 +50,7 @@ class Scene:
 
     task: Task
     mounts: Mounts
+    fixed_part: Part
     hole_in_base: Pose
     opening: Outline
     clearance: float
@@ -73,15 +77,63 @@ class Scene:
     decoy: Outline | None
     start_joints: Joints
 
+    @property
+    def male(self) -> Part:
+        """The part that gives the pegs, held or fixed."""
+        return self.fixed_part if self.task.part.hub else self.task.part
+
+    @property
+    def female(self) -> Part:
+        """The one that gives the openings."""
+        return self.task.part if self.task.part.hub else self.fixed_part
+
+    @cached_property
+    def pegs(self) -> list[Solid]:
+        """The male body's prisms, in its own frame."""
+        solids = [Solid.as_stated(prism, is_hole=False) for prism in self.male.mating.pegs]
+        return [it if it.level else it._replace(chamfer=self.peg_chamfer) for it in solids]
+
+    @cached_property
+    def openings(self) -> list[Solid]:
+        """The female body's, likewise. The world's errors are in those that the tip fits."""
+        part = self.female
+        *wider, last = part.mating.openings
+        tips = Solid(self.opening.points, self.opening_section, self.hole_chamfer, last.level)
+        if part.keys:
+            keyed = last.outline.grown((self.clearance - part.clearance) / 2)
+            return [Solid.of(keyed, self.hole_chamfer)]
+        counterbores = [Solid.as_stated(it, is_hole=True) for it in wider if it.level < last.level]
+        return [*counterbores, *map(tips.moved, part.pin_centers)]
+
+    @cached_property
+    def other_holes(self) -> list[Solid]:
+        """The stated neighbours, or the decoy. They are as deep as the part's own hole."""
+        if self.decoy is not None:
+            shift = self.decoy.points[0] - self.opening.points[0]
+            return [self.openings[0].moved(shift)._replace(points=self.decoy.points)]
+        prisms = self.female.mating.beside(self.task.hole.neighbours)
+        return [Solid.as_stated(prism, is_hole=True) for prism in prisms]
+
+    @cached_property
+    def hub(self) -> Solid | None:
+        """The outside of a held part that has the hole."""
+        outline = self.task.part.mating.hub
+        return None if outline is None else Solid.of(outline)
+
+    @property
+    def block_top(self) -> float:
+        """Its height in the hole frame. Around a shaft it is what the hub comes to rest on."""
+        return -self.floor_depth if self.task.part.hub else 0.0
+
     @cached_property
     def peg_section(self) -> Section:
         """The peg's cross-section in the tip frame, with true arcs."""
-        return Section.of_peg(self.task.part)
+        return Section.of_peg(self.male)
 
     @cached_property
     def opening_section(self) -> Section:
         """The hole's in the hole frame, likewise."""
-        return Section.of_opening(self.task.part, self.clearance)
+        return Section.of_opening(self.female, self.clearance)
 
     @property
     def floor_depth(self) -> float:

@@ -33,7 +33,7 @@ class Section:
     @classmethod
     def of_peg(cls, part: CrossSection) -> Self:
         """Return the peg's cross-section in the tip frame."""
-        outline = part.outline
+        outline = part.peg_outline
         if outline.is_round:
             return cls(np.array([outline.radius + 0j]), 0j, outline.radius)
         if part.size is not None and part.shape == "semicircle":
@@ -46,8 +46,9 @@ class Section:
         """Return the hole's cross-section in the hole frame, given the true clearance."""
         if not part.has_own_hole:
             return cls.of_peg(part).grown(clearance / 2)
-        stated, area = cls(as_points(part.opening.points)), shapely.Polygon(part.opening.points)
-        if part.opening.is_round:
+        hole = part.hole_outline
+        stated, area = cls(as_points(hole.points)), shapely.Polygon(hole.points)
+        if hole.is_round:
             center, radius = (
                 complex(*area.centroid.coords[0]),
                 area.exterior.distance(area.centroid),

@@ -25,7 +25,7 @@ class Tracker:
 
     def __init__(self, scene: Scene) -> None:
         self._mating, self._hole_in_base = Mating(scene), scene.hole_in_base
-        self._radius, self._clearance = scene.task.part.outline.radius, abs(scene.clearance)
+        self._radius, self._clearance = scene.task.part.mating.radius, abs(scene.clearance)
         self.reset()
 
     def reset(self) -> None:

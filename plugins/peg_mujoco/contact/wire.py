@@ -57,10 +57,12 @@ def whole_wire(rim: Rim) -> Wire:
     return _wire_of(_ring_of(rim)[0], chamfered=rim.chamfer > 0, closed=True)
 
 
-def sharp_corners(rims: Sequence[Rim]) -> Wire:
+def sharp_corners(rims: Sequence[Rim]) -> Wire | None:
     """Return only the corners that jut out, which the other part's wire alone would miss."""
     rings = [[field[sharp] for field in ring] for ring, sharp in map(_ring_of, rims)]
     joined = _Ring(*map(np.concatenate, zip(*rings, strict=True)))
+    if not len(joined.face):
+        return None
     return _wire_of(joined, chamfered=any(rim.chamfer > 0 for rim in rims), closed=False)
 
 

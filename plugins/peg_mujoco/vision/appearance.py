@@ -6,9 +6,12 @@ from typing import Any
 import mujoco
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from peg_mujoco.model import CAMERA_HALF_SIZE
 from peg_mujoco.scene import Scene
+from peg_mujoco.section import mitred
+from peg_mujoco.solids import Solid, by_level
 from peg_mujoco.vision import meshes
 from peg_mujoco.vision.clutter import add_distractors, add_workshop_clutter
 from peg_mujoco.vision.lens import CAMERA, FAR, NEAR, PINHOLE
@@ -58,7 +61,10 @@ def holder_ends(scene: Scene) -> Array:
 
 def _add_tool(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Generator) -> None:
     add_paint(spec, "peg", color, draw_texture(0.5 * rng.random() ** 2, rng), rng.random() ** 2)
-    peg = meshes.peg(scene.task.part.outline.points, scene.peg_length, scene.peg_chamfer)
+    if scene.hub:
+        peg = meshes.hub(scene.hub.points, scene.openings[0], scene.peg_length)
+    else:
+        peg = meshes.stepped(scene.pegs, scene.peg_length)
     add_mesh(spec, spec.body("peg"), PEG, tiled(peg, rng.uniform(0.03, 0.12), rng), "peg")
     add_paint(spec, "holder", draw_color(rng), gloss=rng.random())
     tool = spec.body("tool")
@@ -80,38 +86,61 @@ def _add_block(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.G
     block, depth = spec.body("block"), scene.floor_depth
     add_paint(spec, "block", color, draw_texture(0.6 * rng.random() ** 1.5, rng))
     tile = rng.uniform(0.05, 0.2)
-    holes = {HOLE_WALLS: scene.opening, DECOY_WALLS: scene.decoy} if depth > 0 else {}
-    outlines = {name: hole.points for name, hole in holes.items() if hole is not None}
-    throats = shapely.MultiPolygon([shapely.Polygon(points) for points in outlines.values()])
-    chamfer = scene.hole_chamfer
-    mouths = throats.buffer(chamfer, join_style="mitre", mitre_limit=1e3)
+    has_holes = depth > 0 and not scene.hub
+    levels = by_level([*scene.openings, *scene.other_holes]) if has_holes else {0.0: []}
     border = np.array(shapely.box(*scene.block_bounds).exterior.coords[:-1])
-    top = shapely.Polygon(border) - mouths
-    add_mesh(spec, block, "block_top", tiled(meshes.face(top, 0), tile, rng), "block")
-    sides = meshes.walls(border, -scene.block_height, 0)
+    above: BaseGeometry = shapely.Polygon(border)
+    faces, slopes = [], []
+    for level, holes in levels.items():
+        throats, mouths = _throats_and_mouths(holes)
+        faces.append(meshes.face(above - mouths, scene.block_top - level))
+        if chamfer := max((hole.chamfer for hole in holes), default=0.0):
+            slopes.append(meshes.slope(mouths, throats, -level, -level - chamfer, up=True))
+        above = throats
+    if scene.block_top:
+        faces.append(meshes.hanging(meshes.stepped(scene.pegs, scene.block_height)))
+    add_mesh(spec, block, "block_top", tiled(meshes.join(*faces), tile, rng), "block")
+    sides = meshes.walls(border, -scene.block_height, scene.block_top)
     add_mesh(spec, block, "block_sides", tiled(sides, tile, rng), "block")
-    if not outlines:
+    if not has_holes:
         return
 
-    if chamfer:
+    if slopes:
         # A chamfer has the block's own finish, or is freshly cut, or has gathered dirt.
         add_paint(spec, "cut", np.minimum(color * rng.uniform(0.6, 1.2), 1), gloss=rng.random())
-        slopes = tiled(meshes.slope(mouths, throats, 0, -chamfer, up=True), tile, rng)
-        add_mesh(spec, block, HOLE_CHAMFERS, slopes, "block" if rng.random() < 0.5 else "cut")
+        cut = tiled(meshes.join(*slopes), tile, rng)
+        add_mesh(spec, block, HOLE_CHAMFERS, cut, "block" if rng.random() < 0.5 else "cut")
 
     # OpenGL does not dim the light that reaches into a hole, so that is painted on.
     at_rim = rng.uniform(0.45, 0.95)
     at_floor = at_rim * rng.uniform(0.3, 0.9)
     add_paint(spec, "hole", color * at_rim, _fading(at_floor / at_rim))
-    for name, points in outlines.items():
-        inside = meshes.walls(points[::-1], -max(depth, 2 * chamfer), -chamfer)
-        inside = inside._replace(flat=0.1 - 0.8 * inside.corners[:, (2, 2)] / depth)
-        add_mesh(spec, block, name, inside, "hole")
+    for name, holes in (HOLE_WALLS, scene.openings), (DECOY_WALLS, scene.other_holes):
+        if holes:
+            add_mesh(spec, block, name, _inside(holes, depth), "hole")
     if depth < scene.block_height:
         floor_color = draw_color(rng) if scene.obstruction else color
         add_paint(spec, "floor", floor_color * at_floor * rng.uniform(0.5, 1.0))
         floor = meshes.face(mouths.buffer(0.001, join_style="bevel"), -depth)
         add_mesh(spec, block, HOLE_FLOOR, floor, "floor")
+
+
+def _throats_and_mouths(holes: list[Solid]) -> tuple[BaseGeometry, BaseGeometry]:
+    """Return the area of some holes under their chamfers, and over them."""
+    throats = shapely.MultiPolygon([shapely.Polygon(hole.points) for hole in holes])
+    if len(chamfers := {hole.chamfer for hole in holes}) > 1:
+        each = zip(throats.geoms, holes, strict=True)
+        return throats, shapely.union_all([mitred(throat, hole.chamfer) for throat, hole in each])
+    return throats, throats.buffer(max(chamfers, default=0), join_style="mitre", mitre_limit=1e3)
+
+
+def _inside(holes: list[Solid], depth: float) -> meshes.Mesh:
+    """Return the holes' walls. A counterbore's run on behind those of the hole within it."""
+    walls = []
+    for points, _, chamfer, level in holes:
+        walls.append(meshes.walls(points[::-1], -max(depth, level + 2 * chamfer), -level - chamfer))
+    inside = meshes.join(*walls)
+    return inside._replace(flat=0.1 - 0.8 * inside.corners[:, (2, 2)] / depth)
 
 
 def _fading(end: float) -> Image:

@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from peg_mujoco.scene import Scene
+from peg_mujoco.section import mitred
 from peg_mujoco.vision.palette import draw_color
 from peg_mujoco.vision.wardrobe import add_shape, yaw_quaternion
 from peg_sdk import Array
@@ -35,8 +36,10 @@ def add_workshop_clutter(
 
     swept = scene.opening.grown(scene.hole_chamfer).radius + 2 * scene.task.hole.uncertainty.lateral
     taken: BaseGeometry = shapely.Point(0, 0).buffer(swept)
-    if scene.decoy is not None:
-        taken |= shapely.Polygon(scene.decoy.grown(scene.hole_chamfer).points)
+    if scene.task.part.has_features:
+        taken |= shapely.Point(0, 0).buffer(swept + scene.task.part.mating.radius)
+    for hole in scene.other_holes:
+        taken |= mitred(shapely.Polygon(hole.points), hole.chamfer)
     free = shapely.box(*scene.block_bounds) - taken
     for x, y in rng.uniform(scene.block_bounds[:2], scene.block_bounds[2:], (10, 2)):
         radius, is_bolt = rng.uniform(0.003, 0.007), rng.random() < 0.6
@@ -47,7 +50,7 @@ def add_workshop_clutter(
                 block,
                 type=_GEOM.mjGEOM_CYLINDER if is_bolt else _GEOM.mjGEOM_BOX,
                 size=(radius, 0.002, 0) if is_bolt else (radius, 0.6 * radius, 1e-4),
-                pos=(x, y, 0),
+                pos=(x, y, scene.block_top),
                 quat=yaw_quaternion(rng.uniform(0, math.pi)),
                 rgba=(*draw_color(rng), 1),
             )

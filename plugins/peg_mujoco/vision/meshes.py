@@ -1,12 +1,14 @@
 """Triangles for flat faces, and for the walls and chamfers that follow an outline."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from peg_mujoco.solids import Solid
 from peg_sdk import Array
 
 _SMOOTH_BELOW = math.radians(16)
@@ -88,3 +90,28 @@ def peg(points: Array, length: float, chamfer: float) -> Mesh:
     """Return a closed solid that stands on an anticlockwise outline."""
     back = face(shapely.Polygon(points), length)
     return join(walls(points, chamfer, length), back, chamfered_end(points, chamfer))
+
+
+def stepped(solids: Sequence[Solid], length: float) -> Mesh:
+    """Return prisms that each rise from their level to z = `length`."""
+    parts = [peg(it.points, length - it.level, it.chamfer) for it in solids]
+    for part, solid in zip(parts, solids, strict=True):
+        part.corners[:, 2] += solid.level
+    return join(*parts)
+
+
+def hub(outside: Array, bore: Solid, length: float) -> Mesh:
+    """Return a closed solid that stands on an outline, with a chamfered bore right through it."""
+    whole, throat = shapely.Polygon(outside), shapely.Polygon(bore.points)
+    mouth = throat.buffer(bore.chamfer, join_style="mitre", mitre_limit=1e3)
+    parts = [walls(outside, 0, length), walls(bore.points[::-1], bore.chamfer, length)]
+    parts += [face(whole - mouth, 0, up=False), face(whole - throat, length)]
+    if bore.chamfer:
+        parts.append(slope(mouth, throat, 0, bore.chamfer, up=False))
+    return join(*parts)
+
+
+def hanging(mesh: Mesh) -> Mesh:
+    """Return a mesh's mirror image in the plane z = 0."""
+    corners, normals, flat = (rows[::-1] for rows in mesh)
+    return Mesh(corners * (1, 1, -1), normals * (1, 1, -1), flat)
