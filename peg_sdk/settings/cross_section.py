@@ -107,6 +107,11 @@ class CrossSection(Shape):
         self.hole_outline  # noqa: B018  # It may take too many corners.
 
     @property
+    def has_stated_clearance(self) -> bool:
+        """Whether `clearance` was given, and does not follow from something else."""
+        return self._clearance is not None
+
+    @property
     def has_own_hole(self) -> bool:
         """Whether the hole's outline is stated, and is not the peg's with a gap all round."""
         return self.hole_size is not None or self.hole_points is not None

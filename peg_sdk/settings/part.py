@@ -1,11 +1,13 @@
 """The part: the peg's cross-section and how it fits its hole."""
 
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
-from attrs import frozen
+from attrs import frozen, validate
 
 from peg_sdk.errors import SettingError
+from peg_sdk.geometry.cad.source import Axis, Unit
 from peg_sdk.geometry.outline import Outline
 from peg_sdk.geometry.patterns import hull_of
 from peg_sdk.geometry.rotation import Array
@@ -14,12 +16,17 @@ from peg_sdk.settings.feature_checks import check_features
 from peg_sdk.settings.features import Hub, Keys, Shoulder, Step
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mating import Mating
+from peg_sdk.settings.part_files import NO_CHAMFER, blaming_files, keys_from_files
 from peg_sdk.settings.shape import Corners
 
 
 @frozen(kw_only=True)
 class Part(CrossSection):
-    """The peg's cross-section and how it fits its hole."""
+    """The peg's cross-section and how it fits its hole.
+
+    A `file` or `hole_file` is read once, as the part is made, and gives way to the settings that
+    state the same geometry. So the part, and any copy or record of it, no longer needs the file.
+    """
 
     depth: float = setting(unit="mm", between=(1, 200), help="From the opening to the bottom.")
     through: bool = setting(False, help="The hole has no bottom; stop at depth_mm.")
@@ -27,10 +34,13 @@ class Part(CrossSection):
         None, unit="mm", between=(1, 200), help="Stop this deep, without looking for the bottom."
     )
     chamfer: float = setting(
-        0.0, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the peg's end."
+        NO_CHAMFER,
+        unit="mm",
+        between=(0, 10),
+        help="The width of the 45° chamfer on the peg's end.",
     )
     hole_chamfer: float = setting(
-        0.0, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the opening."
+        NO_CHAMFER, unit="mm", between=(0, 10), help="The width of the 45° chamfer on the opening."
     )
     pins: Corners = setting(
         (), unit="mm", between=(-2000, 2000), help="The centres of several like pegs on one part."
@@ -39,9 +49,26 @@ class Part(CrossSection):
     shoulder: Shoulder | None = setting(None, help="A head or body that stays outside the hole.")
     keys: Keys | None = setting(None, help="A key or splines on a round peg.")
     hub: Hub | None = setting(None, help="The hole is in the held part, and this is its outside.")
+    file: Path | None = setting(None, help="In place of shape: a DXF, STL, OBJ or STEP file.")
+    file_unit: Unit | None = setting(None, help="Of its numbers, where that is in doubt.")
+    file_axis: Axis | None = setting(None, help="The way the peg goes in, in the file's frame.")
+    file_contour: int | None = setting(None, between=(1, 1e5), help="Which of several outlines.")
+    hole_file: Path | None = setting(None, help="In place of clearance_mm: the hole's CAD file.")
+    hole_file_unit: Unit | None = setting(None, help="As file_unit.")
+    hole_file_axis: Axis | None = setting(None, help="As file_axis.")
+    hole_file_contour: int | None = setting(None, between=(1, 1e5), help="As file_contour.")
+    read_from: str | None = setting(None, help="A note of the files that gave the geometry.")
 
     def __attrs_post_init__(self) -> None:
-        super().__attrs_post_init__()
+        for name, value in (read := keys_from_files(self)).items():
+            object.__setattr__(self, name, value)
+        with blaming_files(read):
+            if read:
+                validate(self)
+            super().__attrs_post_init__()
+            self._check_insertion()
+
+    def _check_insertion(self) -> None:
         if self.interference:
             raise SettingError(
                 "fit",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from attrs import frozen
@@ -62,8 +62,8 @@ class Shape:
         elif self.points is None:
             raise SettingError(
                 "shape",
-                "is missing or incomplete; name one and give its size_mm, or give a polygon's "
-                "points_mm as [[x, y], ...]",
+                "is missing or incomplete; name one and give its size_mm, give a polygon's "
+                "points_mm as [[x, y], ...], or give a CAD file",
             )
         elif self.size is not None:
             raise SettingError("size", "a polygon's points give its size; remove this")
@@ -77,6 +77,8 @@ class Shape:
             )
 
     def _check_named(self) -> None:
+        if self.shape not in get_args(ShapeName):
+            raise SettingError("shape", f"must be one of {', '.join(get_args(ShapeName))}")
         if self.points is not None:
             raise SettingError("points", f"a {self.shape} takes a size; points need shape: polygon")
         if self.size is None:

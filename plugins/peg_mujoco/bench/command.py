@@ -23,7 +23,7 @@ from peg_mujoco.bench.suites import (
     suite_named,
 )
 from peg_mujoco.bench.summary import summarize
-from peg_sdk import InputError, load_cell, parallel_map, write_whole
+from peg_sdk import InputError, file_form, load_cell, parallel_map, write_whole
 from peg_sdk.cli import JsonOption, Progress, SeedOption, SetOption, print_json, say
 
 FORMAT = 1
@@ -115,7 +115,9 @@ def _plan(
         drawn, fault = draw_overrides(suite, settings, seed, shapes)
         return Episode(cell, seed, (*common, *drawn, *own), fault)
 
-    load_cell(cell, draw(seeds[0]).overrides)
+    part = load_cell(cell, draw(seeds[0]).overrides).part
+    if suite.own and part.read_from:  # So that no episode reads the CAD files again.
+        own = (*own, f"part={json.dumps(file_form(part))}")
     return map(draw, seeds)
 
 

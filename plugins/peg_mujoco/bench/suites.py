@@ -168,7 +168,7 @@ def _draw_part(
 ) -> tuple[dict[str, Any], dict[str, float]]:
     """Return the keys of `part`, and those of `world` in which the true part differs."""
     if shape == OWN_PART:
-        return file_form(cell.part), {}
+        return file_form(cell.part) | {"read_from": None}, {}  # The note would need quotes.
     if not suite.flaws:
         return draw_outline(shape, rng) | {"clearance_mm": suite.clearance_mm, "depth_mm": 20}, {}
     part = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
