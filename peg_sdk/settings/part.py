@@ -51,7 +51,7 @@ class Part(CrossSection):
     hub: Hub | None = setting(None, help="The hole is in the held part, and this is its outside.")
     file: Path | None = setting(None, help="In place of shape: a DXF, STL, OBJ or STEP file.")
     file_unit: Unit | None = setting(None, help="Of its numbers, where that is in doubt.")
-    file_axis: Axis | None = setting(None, help="The way the peg goes in, in the file's frame.")
+    file_axis: Axis | None = setting(None, help="The way the held part goes in, in the file.")
     file_contour: int | None = setting(None, between=(1, 1e5), help="Which of several outlines.")
     hole_file: Path | None = setting(None, help="In place of clearance_mm: the hole's CAD file.")
     hole_file_unit: Unit | None = setting(None, help="As file_unit.")

@@ -3,21 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-import numpy as np
+from peg_sdk.errors import InputError, SettingError
+from peg_sdk.geometry.cad.source import Axis, Source, Unit
 
-from peg_sdk.errors import SettingError
-from peg_sdk.geometry.cad.source import Axis, Reading, Source, Unit
-from peg_sdk.geometry.outline import FINEST, MAX_CORNERS
-from peg_sdk.geometry.rotation import Array
-from peg_sdk.settings.shape import blaming
+if TYPE_CHECKING:
+    from peg_sdk.settings.part import Part
 
 FILE_KEYS = ("file", "hole_file")
 _ABOUT = ("unit", "axis", "contour")
 _OUTLINE_KEYS = ("size", "points", "corner_radius")
-_SIZE_STEP = 5e-7
-"""In metres. Sizes are rounded to it: 10.00003 mm would be in another range of an ISO fit."""
 
 
 class _Unstated(float):
@@ -27,7 +23,7 @@ class _Unstated(float):
 NO_CHAMFER = _Unstated()
 
 
-def keys_from_files(part: Any) -> dict[str, Any]:
+def keys_from_files(part: "Part") -> dict[str, Any]:
     """Read the files that a `Part` names, and return the values to set in it.
 
     Those leave it naming none, so that no copy of it needs them.
@@ -37,22 +33,11 @@ def keys_from_files(part: Any) -> dict[str, Any]:
     for key in FILE_KEYS:
         if (source := _source(part, key)) is None:
             continue
-        prefix = key.removesuffix("file")
-        _require_no_outline(part, prefix)
-        reading = _read(source, part.target_depth)
-        first, *further = reading.prisms
-        if further:
-            raise source.fault(
-                f"has a further pin or step {1e3 * further[0].start:.4g} mm from its end, within "
-                f"the depth ({reading.how}); only one straight length is read, so check the depth"
-            )
-        with blaming(key):
-            found = _outline_keys(first.ring)
-        if getattr(part, f"{prefix}chamfer") is NO_CHAMFER:
-            found["chamfer"] = first.chamfer
-        keys |= {prefix + name: value for name, value in found.items()}
+        _require_no_outline(part, key.removesuffix("file"))
+        found, how = _keys_from(source, part)
+        keys |= found
         keys |= dict.fromkeys((key, *(f"{key}_{about}" for about in _ABOUT)))
-        notes.append(f"{source.path.name} ({reading.how})")
+        notes.append(f"{source.path.name} ({how})")
     return keys | {"read_from": ", ".join(notes)} if notes else {}
 
 
@@ -70,7 +55,7 @@ def blaming_files(keys: dict[str, Any]) -> Iterator[None]:
         ) from None
 
 
-def _source(part: Any, key: str) -> Source | None:
+def _source(part: "Part", key: str) -> Source | None:
     about = {name: getattr(part, f"{key}_{name}") for name in _ABOUT}
     if (path := getattr(part, key)) is None:
         if stated := [name for name, value in about.items() if value is not None]:
@@ -82,7 +67,7 @@ def _source(part: Any, key: str) -> Source | None:
     return Source(Path(path).expanduser(), key, **about)
 
 
-def _require_no_outline(part: Any, prefix: str) -> None:
+def _require_no_outline(part: "Part", prefix: str) -> None:
     stated = [name for name in _OUTLINE_KEYS if getattr(part, prefix + name)]
     stated += ["shape"] * (getattr(part, f"{prefix}shape") not in (None, "polygon"))
     if stated:
@@ -91,31 +76,26 @@ def _require_no_outline(part: Any, prefix: str) -> None:
         raise SettingError("hole_file", "clearance_mm or fit gives the hole too; keep one of them")
 
 
-def _read(source: Source, depth: float) -> Reading:
+def _keys_from(source: Source, part: "Part") -> tuple[dict[str, Any], str]:
+    """Return what one file gives, and how it was understood. Its readers are slow to import."""
     source.check()
+    from peg_sdk.geometry.cad.solid import read_bore, read_peg
+    from peg_sdk.settings.prism_keys import feature_keys, outline_keys
+
+    prefix = source.key.removesuffix("file")
     if source.suffix == ".dxf":
         from peg_sdk.geometry.cad.drawing import read_drawing
 
-        return read_drawing(source)
-    from peg_sdk.geometry.cad.solid import read_bore, read_peg
-
-    return read_peg(source, depth) if source.key == "file" else read_bore(source, depth)
-
-
-def _outline_keys(ring: Array) -> dict[str, Any]:
-    from peg_sdk.geometry.cad.contours import circle_of, rectangle_of
-    from peg_sdk.geometry.thinning import centred_corners
-
-    if circle := circle_of(ring):
-        return {"shape": "circle", "size": _tidy(circle[1], _SIZE_STEP)}
-    if (sizes := rectangle_of(ring)) is not None and sizes.min() >= 0.002:
-        width, height = _tidy(sizes, _SIZE_STEP)
-        if width == height:
-            return {"shape": "square", "size": width}
-        return {"shape": "rectangle", "size": (width, height)}
-    corners = _tidy(centred_corners(ring, FINEST, 4 * MAX_CORNERS), _SIZE_STEP / 5)
-    return {"shape": "polygon", "points": tuple(map(tuple, corners))}
-
-
-def _tidy(numbers: Array | float, step: float) -> Any:
-    return (np.round(np.round(np.divide(numbers, step)) * step, 9) + 0).tolist()
+        prisms, how = read_drawing(source)
+    elif prefix:
+        depth = min(part.target_depth, part.hub.length) if part.hub else part.target_depth
+        prisms, how = read_bore(source, depth, is_held=bool(part.hub))
+    else:
+        prisms, how = read_peg(source, part.target_depth, is_held=not part.hub)
+    try:
+        keys = outline_keys(prisms[0].ring) | ({} if prefix else feature_keys(prisms, part))
+    except InputError as error:
+        raise source.fault(f"({how}) {error}") from None
+    if getattr(part, f"{prefix}chamfer") is NO_CHAMFER:
+        keys["chamfer"] = min(it.chamfer for it in prisms[: len(keys.get("pins", ())) or 1])
+    return {prefix + name: value for name, value in keys.items()}, how

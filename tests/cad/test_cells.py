@@ -4,11 +4,13 @@ import pickle
 from pathlib import Path
 
 import pytest
+import shapely
 from attrs import evolve
 
-from peg_sdk import Cell, InsertionSkill, load_cell
+from peg_sdk import Cell, InsertionSkill, Part, load_cell
 from peg_sdk.commissioning.picture import picture
 from peg_sdk.records import Recorder, RunLog
+from peg_sdk.settings.features import Shoulder, Step
 from tests.cad.files import saved, turned
 from tests.cli.conftest import command  # noqa: F401
 
@@ -69,3 +71,13 @@ def test_the_picture_shows_the_gap_on_each_side():
     gaps = picture(load_cell("blind", [keys]).part).axes[-1].collections[0].get_paths()[0]
     heights = gaps.vertices[:, 1]
     assert (heights[heights > 0].min(), heights.max()) == pytest.approx((0.1, 0.3))
+
+
+def test_the_side_view_shows_a_step_and_a_shoulder_where_they_are():
+    step = Step(shape="circle", size=0.01, clearance=2e-4, height=0.006, depth=0.011)
+    shoulder = Shoulder(shape="circle", size=0.016)
+    keys = {"shape": "circle", "size": 0.006, "clearance": 1e-4, "depth": 0.016}
+    side = picture(Part(**keys, steps=(step,), shoulder=shoulder)).axes[1]
+    peg = shapely.Polygon(side.patches[-1].get_xy())
+    widths = [(peg & shapely.LineString([(-20, z), (20, z)])).length for z in (-10.1, -9.9, 0.1)]
+    assert widths == pytest.approx((6, 10, 16), rel=3e-3)

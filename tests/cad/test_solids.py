@@ -4,11 +4,13 @@ import sys
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from peg_sdk import InputError, Part
+from peg_sdk.settings.features import Hub
 from tests.cad.files import (
     ELL,
     circle,
@@ -100,6 +102,66 @@ def test_a_byte_order_mark_or_a_name_in_any_encoding_changes_nothing(tmp_path, k
     lines = [line + b" St\xfcck" * line.startswith(b"solid") for line in lines if b"#" not in line]
     path.write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines) + b"\r\n# \xd8 8")
     assert read(path) == expected
+
+
+def block(width, height, low, high, at=(0, 0)):
+    ring = at + np.array(((1, -1), (1, 1), (-1, 1), (-1, -1))) * (width / 2, height / 2)
+    return solid((ring, low), (ring, high))
+
+
+def plug(second=((3, 0), (4, 0.5), (4, 17)), body_at=(100, 0)):
+    pins = turned((3, 0), (4, 0.5), (4, 17), at=(90.5, 0)), turned(*second, at=(109.5, 0))
+    return np.concatenate((*pins, block(34, 14, 16, 26, body_at)))
+
+
+STEPPED = ((5.2, 0), (6, 0.4), (6, 5.8), (6.4, 6), (9, 6), (10, 6.5), (10, 16), (16, 16), (16, 20))
+
+
+def test_steps_and_the_shoulder_that_seats_are_read(tmp_path):
+    path = saved(tmp_path / "pin.stl", turned(*STEPPED))
+    part = read(path, depth=0.016, fit="H8/f7")
+    (step,) = part.steps
+    assert (part.size, part.chamfer, part.shoulder.size) == (0.006, 0.0004, 0.016)
+    assert (step.size, step.height, step.depth, step.chamfer) == (0.01, 0.006, 0.01, 0.0005)
+    assert (step.clearance, part.mating.seats_on_shoulder) == (13e-6, True)
+    assert read(path, depth=0.014).shoulder is None
+    assert not read(path, depth=0.005, file_axis="-z").has_features
+    stated = (evolve(step, depth=0.0105),)
+    assert read(path, depth=0.016, steps=stated).steps == stated
+
+
+def test_like_pins_are_read_with_their_body(tmp_path):
+    part = read(saved(tmp_path / "plug.obj", plug()), depth=0.016)
+    assert sorted(part.pins) == [(-0.0095, 0), (0.0095, 0)]
+    assert (part.size, part.chamfer, part.shoulder.size) == (0.004, 0.0005, (0.034, 0.014))
+
+
+@pytest.mark.parametrize(
+    ("triangles", "keys", "message"),
+    [
+        (plug(((5, 0), (5, 17))), {}, "has pins that differ"),
+        (plug(((4, 3), (4, 17))), {}, "from 3 mm on that is off the tip's axis"),
+        (plug(body_at=(102, 0)), {}, "shoulder that is off the axis; state part.shoulder"),
+        (plug(), {"depth": 0.02}, "if that is a shoulder that seats, set depth_mm: 16"),
+        (turned(*STEPPED), {"depth": 0.0165}, "set depth_mm: 16"),
+        (turned(*STEPPED), {"hole_size": 0.0061}, "counterbore is not known; state part.steps"),
+    ],
+)
+def test_features_that_a_part_cannot_have_are_refused(tmp_path, triangles, keys, message):
+    with pytest.raises(InputError, match=message):
+        read(saved(tmp_path / "part.stl", triangles), **{"depth": 0.016, "file_axis": "-z"} | keys)
+
+
+def test_a_held_bore_and_its_fixed_shaft_are_read_from_the_ends_that_meet(tmp_path):
+    levels = [(circle(size), z) for size, z in ((10.7, 0), (10.1, 0.3), (10.1, 12))]
+    part = read(
+        saved(tmp_path / "shaft.stl", turned((10, 0), (10, 29.5), (9, 30))),
+        file_axis="-z",
+        hole_file=saved(tmp_path / "gear.stl", plate(12, levels)),
+        hole_file_axis="-z",
+        hub=Hub(shape="square", size=0.06, length=0.012),
+    )
+    assert (part.chamfer, part.hole_chamfer, part.clearance) == (0.0005, 0.0003, 0.0001)
 
 
 def test_a_stated_chamfer_stands(tmp_path):

@@ -65,19 +65,22 @@ class End:
         prisms: list[Prism] = []
         left = np.arange(len(self.triangles))
         enclosed: BaseGeometry = shapely.Polygon()
-        while len(left) and (reached := self._low[left].min()) < depth - DEPTH_SLACK:
+        while len(left) and (reached := self._low[left].min()) < depth + DEPTH_SLACK:
             level, areas = self._next_walls(left, self.islands, enclosed)
+            if not areas and reached > depth - DEPTH_SLACK:
+                break  # What stays outside may have any form.
             if not areas or (not prisms and level > depth - DEPTH_SLACK):
                 raise InputError(f"has no straight sides from {1e3 * reached:.3g} mm on")
             if len(prisms) + len(areas) > _MOST_PRISMS:
                 raise InputError(f"has over {_MOST_PRISMS} pins and steps")
             for area in areas:
                 envelope = _envelope(area)
-                is_inside = shapely.contains_xy(envelope, *self.triangles[left, :, :2].T).all(0)
-                start = float(self._low[left[is_inside]].min(initial=level))
+                is_inside = self._lie_within(left, envelope)
+                start = self._start(left[is_inside], area, enclosed, level)
                 chamfer = self._chamfer(area, start, level, self.islands)
                 prisms.append(Prism(ring_of(area), start, chamfer))
                 left, enclosed = left[~is_inside], enclosed | envelope
+        prisms = [prism for prism in prisms if prism.start < depth + DEPTH_SLACK]
         return sorted(prisms, key=lambda prism: round(prism.start, 5))
 
     def bores(self) -> list[Prism]:
@@ -124,6 +127,19 @@ class End:
             if straight := [area for area in new if any(is_same(area, it) for it in above)]:
                 return level, straight
         return 0.0, []
+
+    def _start(
+        self, among: NDArray[np.intp], area: shapely.Polygon, ahead: BaseGeometry, level: float
+    ) -> float:
+        """Return where an area's face begins. A fillet at the foot of what is ahead is not it."""
+        if ahead.intersects(area):
+            foot = ahead.buffer(shapely.shortest_line(ahead, area.exterior).length / 2)
+            among = among[~self._lie_within(among, foot)]
+        return float(self._low[among].min(initial=level))
+
+    def _lie_within(self, among: NDArray[np.intp], area: BaseGeometry) -> NDArray[np.bool_]:
+        shapely.prepare(area)
+        return np.asarray(shapely.contains_xy(area, *self.triangles[among, :, :2].T).all(axis=0))
 
     def _chamfer(
         self,

@@ -36,8 +36,8 @@ class _Way(NamedTuple):
     prisms: list[Prism]
 
 
-def read_peg(source: Source, depth: float) -> Reading:
-    """Return the pins and steps of a solid that go in as far as `depth`."""
+def read_peg(source: Source, depth: float, *, is_held: bool) -> Reading:
+    """Return the pins and steps of a solid that go in as far as `depth`, and a shoulder there."""
     if source.contour:
         raise source.fault("is a solid, and all of its end goes in; remove this", "contour")
     triangles, unit = _in_metres(source, depth)
@@ -45,7 +45,7 @@ def read_peg(source: Source, depth: float) -> Reading:
     narrowing: list[_Way] = []
     faults: dict[str, str] = {}
     for axis in _axes_to_try(source, triangles):
-        end = _end(triangles, axis, is_hole=False)
+        end = _end(triangles, axis, is_held=is_held)
         try:
             if end.length < depth - DEPTH_SLACK:
                 raise InputError(f"is {1e3 * end.length:.4g} mm long, less than the depth")
@@ -53,7 +53,8 @@ def read_peg(source: Source, depth: float) -> Reading:
         except InputError as error:
             faults[axis] = str(error)
         else:  # Head first, or on its side, a pin soon gets narrower again.
-            (ways if end.runs_to(way.prisms[-1], depth) else narrowing).append(way)
+            widest = [prism for prism in way.prisms if prism.start < depth - DEPTH_SLACK][-1]
+            (ways if end.runs_to(widest, depth) else narrowing).append(way)
     if not (ways := ways or narrowing):
         why = "; ".join([f"along {axis} it {fault}" for axis, fault in faults.items()][:2])
         raise source.fault(
@@ -68,12 +69,12 @@ def read_peg(source: Source, depth: float) -> Reading:
     return Reading(way.prisms, f"{unit}, axis {way.axis}")
 
 
-def read_bore(source: Source, depth: float, *, is_held: bool = False) -> Reading:
+def read_bore(source: Source, depth: float, *, is_held: bool) -> Reading:
     """Return a hole in a solid: in the fixed one, or in the one that is held."""
     triangles, unit = _in_metres(source, depth)
     ways, has_shallow = [], False
     for axis in _axes_to_try(source, triangles):
-        end = _end(triangles, axis, is_hole=not is_held)
+        end = _end(triangles, axis, is_held=is_held)
         bores = end.bores()
         if deep := [bore for bore in bores if end.is_open(bore, depth)]:
             ways.append(_Way(axis, end.length, deep))
@@ -131,10 +132,11 @@ def _axes_to_try(source: Source, triangles: Array) -> list[Axis]:
     return [axis for axis in _TIP_AXES if square[axis[1]] >= least]
 
 
-def _end(triangles: Array, axis: Axis, *, is_hole: bool) -> End:
+def _end(triangles: Array, axis: Axis, *, is_held: bool) -> End:
+    """A held part mates with its lowest end, and a fixed one with its highest."""
     turned = (triangles.reshape(-1, 3) @ np.array(_TIP_AXES[axis], float).T).reshape(-1, 3, 3)
     heights = turned[..., 2]
-    turned[..., 2] = heights.max() - heights if is_hole else heights - heights.min()
+    turned[..., 2] = heights - heights.min() if is_held else heights.max() - heights
     return End(turned)
 
 

@@ -23,7 +23,7 @@ class Source(NamedTuple):
         path: Of the file.
         key: What the cell file calls it, for messages.
         unit: Of its numbers.
-        axis: The way in which the peg goes in, in the file's frame.
+        axis: The way in which the held part goes in, in the file's frame.
         contour: Which of several, counted from 1.
     """
 
