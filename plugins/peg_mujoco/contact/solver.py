@@ -28,6 +28,9 @@ SHEAR_RATIO = 10
 
 _DEEPEST_M = 1e-4
 """Parts that are placed inside one another are pushed apart as if by no more than this."""
+_SUNK_M = 1e-5
+"""In an acute, rough corner the correction does not settle, and would let a peg sink on through
+the walls. A contact this deep goes without it."""
 _LIFT_TOLERANCE_M = 1e-6
 _PASSES = 6
 _STICKING_KG = 1e6
@@ -137,12 +140,13 @@ class Solver:
         targets[:] = coasting = jacobian @ self._velocity / -STEP_S
         closing = np.maximum(gaps, -_DEEPEST_M) / -(STEP_S**2)
         resting = closing + coasting[::3]
-        lift = self._friction * np.hypot(coasting[1::3], coasting[2::3])
+        friction = self._friction * (gaps > -_SUNK_M)
+        lift = friction * np.hypot(coasting[1::3], coasting[2::3])
         for _ in range(_PASSES):
             targets[::3] = resting - lift
             mujoco.mj_fwdConstraint(model, data)
             solved = coasting - jacobian @ self._acceleration
-            used, lift = lift, self._friction * np.hypot(solved[1::3], solved[2::3])
+            used, lift = lift, friction * np.hypot(solved[1::3], solved[2::3])
             overlaps = closing + solved[::3]
             unsettled = abs(lift - used) > _LIFT_TOLERANCE_M / STEP_S**2
             if not np.count_nonzero(unsettled & (np.maximum(forces[::3], overlaps) > 0)):
