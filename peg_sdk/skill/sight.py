@@ -4,12 +4,15 @@ from collections import deque
 from concurrent.futures import Future
 from typing import NamedTuple
 
+import numpy as np
+
 from peg_sdk.errors import DeviceError, PegError
-from peg_sdk.geometry.rotation import Array
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.geometry.trajectory import Trajectory
 from peg_sdk.interfaces.arm import ArmState
 from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.events import Sighting
+from peg_sdk.interfaces.locator import Estimate
 from peg_sdk.interfaces.policy import Observation
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.skill.inference import Answer, Inference
@@ -19,6 +22,8 @@ INFERENCE_TIMEOUT_S = 3.0
 AROUND_EXPOSURE_S = 0.08
 """The locator gets the arm's poses this far either side of a frame's stamp, which may be off."""
 HISTORY_S = 1.0
+NEW_VIEW = 0.001
+"""In m: a hole that has been found is not located again from nearer than this to the last view."""
 
 
 class Eyes(NamedTuple):
@@ -48,6 +53,8 @@ class Sight:
         self._history: deque[ArmState] = deque(maxlen=round(HISTORY_S / job.timing.period_s))
         self._pending: tuple[Future[Answer], Frame, float] | None = None
         self._last_frame: Frame | None = None
+        self._viewed_from: Array = np.zeros(3)
+        self._is_found = False
         self._locator_due = self.seen_until = -float("inf")
 
     @property
@@ -67,12 +74,16 @@ class Sight:
             return None
         self._pending, self.seen_until = None, frame.time_s
         finding, target = future.result()
+        if finding is not None:
+            self._is_found = isinstance(finding, Estimate)
         return Sighting(time_s, frame, finding), target
 
     def look(self, time_s: float, asked: Observation | None) -> None:
         """Send off the newest frame, if the policy asks or the locator is due one."""
         job, eyes = self._job, self._eyes
         locate = eyes.locator_rate_hz > 0 and time_s >= self._locator_due - job.timing.period_s
+        here = self._history[-1].flange_in_base.position
+        locate = locate and not (self._is_found and norm(here - self._viewed_from) < NEW_VIEW)
         if self._pending or not (asked or locate):
             return
         if locate:
@@ -87,6 +98,8 @@ class Sight:
         is_new = self._last_frame is None or frame.time_s > self._last_frame.time_s
         self._last_frame = frame
         locate = locate and is_new and self._hole_is_in_view()
+        if locate:
+            self._viewed_from = here
         if asked or locate:
             flange_in_base = self._flange_around(frame.time_s) if locate else None
             future = eyes.inference.submit("look", frame, flange_in_base, asked)

@@ -1,4 +1,4 @@
-# The best method, on the twin: a learned approach, and a camera that finds the hole.
+# The best method, on the twin: straight to the hole, which a camera finds on the way.
 format: 2
 part: {shape: square, size_mm: 30, clearance_mm: 1.0, depth_mm: 20}
 hole:
@@ -7,6 +7,6 @@ hole:
 arm: {type: mujoco}
 camera: {type: mujoco}
 force_sensor: {type: mujoco}
-policy: {type: ddpg_her}
+policy: {type: servo}
 locator: {type: seam}
 compliance: {type: adaptive_impedance}
