@@ -26,6 +26,11 @@ SLOWEST_CONTACT = 0.0001
 """In m/s. Slower than this, a period's travel is under a micron, which no arm can follow."""
 
 
+def spring_travel(stiffness: float, safety: Safety) -> float:
+    """Return how far an arm may run into a contact before it takes its share of the limit."""
+    return 0.95 * (FORCE_SHARE * safety.max_force) / stiffness
+
+
 class Limits(NamedTuple):
     """The `safety` section, tightened for one tool on one arm.
 
@@ -63,7 +68,7 @@ class Limits(NamedTuple):
         acceleration = min(safety.max_acceleration, inertial_force / tool.mass)
         swing = inertial_force / tool.mass / lever
         impedance, force = math.sqrt(SURFACE_STIFFNESS * tool.mass), FORCE_SHARE * safety.max_force
-        stoppable = speed_to_stop_within(0.95 * force / stiffest, acceleration, lag_s)
+        stoppable = speed_to_stop_within(spring_travel(stiffest, safety), acceleration, lag_s)
         return cls(
             acceleration=acceleration,
             turn_speed=min(safety.max_turn_speed, math.sqrt(swing)),

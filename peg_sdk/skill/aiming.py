@@ -28,7 +28,7 @@ CROSS_TALK = 0.01
 SEARCH_PRESS = 0.7
 """The share of the pressing force with which a search presses, as walls add to it."""
 
-SEARCH_PACE = 1.3
+SEARCH_PACE = 1.15
 """Slow sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
 
 _LEEWAY = 0.009

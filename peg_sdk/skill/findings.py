@@ -56,7 +56,7 @@ class Findings:
         datum: From which depth is measured.
         slip: Since the datum was taken.
         stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
-        forced: How far the peg has given way to harder pushes since it last ran freely.
+        lateness_s: How long after its set-point the arm began to move, once that is timed.
         held: The greatest push, in N, that the grip has been seen to hold.
         inwards: The way (x, y) from where the rim was touched toward the aim.
         entry: The set-point at which the peg last went in, once it has.
@@ -79,7 +79,7 @@ class Findings:
     datum: Datum
     stiffness: float
     slip: SlipLog = Factory(SlipLog)
-    forced: float = 0.0
+    lateness_s: float = math.inf
     held: float = 0.0
     inwards: Array = Factory(lambda: np.zeros(2))
     entry: Array | None = None
@@ -105,5 +105,4 @@ class Findings:
 
     def take_datum(self, datum: Datum, held: float) -> None:
         """Measure depth from a new touch of the rim, which no earlier slip affects."""
-        self.datum, self.slip, self.held = datum, SlipLog(), held
-        self.forced = 0.0
+        self.datum, self.slip, self.held = datum, SlipLog(), max(held, self.held)

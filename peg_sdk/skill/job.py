@@ -4,11 +4,12 @@ from functools import cached_property
 
 from attrs import Factory, define
 
+from peg_sdk.geometry.kinematics import Kinematics
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.interfaces.compliance import ComplianceController
 from peg_sdk.interfaces.policy import Policy
 from peg_sdk.interfaces.search import Search
-from peg_sdk.settings.limits import Limits
+from peg_sdk.settings.limits import Limits, spring_travel
 from peg_sdk.settings.mounts import Mounts
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
@@ -17,13 +18,13 @@ from peg_sdk.skill.findings import Findings
 from peg_sdk.skill.memory import Memory
 from peg_sdk.skill.zones import Zones
 
-BRISK, HURRY = 0.0045, 1.28
+BRISK, HURRY = 0.005, 1.4
 """On a stiff or late arm, a touch under this many m/s is made quicker, by up to this factor."""
 
-TOUCH_SHARE = 0.36
+TOUCH_SHARE = 0.45
 """On a tool that has proved stiffer than stated, a touch keeps to this share of contact speed."""
 
-LONGEST_TOUCH_S, MOST_HURRY = 1.2, 1.65
+LONGEST_TOUCH_S, MOST_HURRY = 0.7, 1.65
 """So is one that might take longer than this."""
 
 
@@ -41,6 +42,7 @@ class Job:
     mounts: Mounts
     safety: Safety
     timing: ArmTiming
+    kinematics: Kinematics | None = None
     skill: SkillSettings = SkillSettings()
     policy: Policy | None = None
     compliance: ComplianceController | None = None
@@ -61,20 +63,28 @@ class Job:
         return Limits.of(self.task.tool, self.safety, self.timing.lag_s)
 
     @property
+    def reaction_s(self) -> float:
+        """The lag, less what the arm has shown that a reversing set-point overcomes."""
+        timing = self.timing
+        return timing.lag_s - max(timing.delay_s - self.findings.lateness_s, 0.0)
+
+    @property
     def contact_speed(self) -> float:
         """The guard's, lowered as far as the tool has proved stiffer than stated."""
-        return self.limits.contact_speed * self.task.tool.stiffness[1] / self.findings.stiffness
+        limits, stiffness = self.limits, self.findings.stiffness
+        if stiffness <= self.task.tool.stiffness[1]:
+            return limits.contact_speed
+        # The guard allows for braking and for a sensor that freezes. This need not: it recoils.
+        reaction_s = self.reaction_s - self.timing.period_s / 2
+        return min(limits.contact_speed, spring_travel(stiffness, self.safety) / reaction_s)
 
     @property
     def touch_speed(self) -> float:
         """The speed of an expected touch, which passes the threshold by the stated overshoot."""
+        speed = self._touch_speed(BRISK, HURRY)
         if self.findings.stiffness > self.task.tool.stiffness[1]:
-            return min(self._stated_touch_speed, TOUCH_SHARE * self.contact_speed)
-        return self._stated_touch_speed
-
-    @cached_property
-    def _stated_touch_speed(self) -> float:
-        return self._touch_speed(BRISK, HURRY)
+            return min(speed, TOUCH_SHARE * self.contact_speed)
+        return speed
 
     def touch_speed_over(self, distance: float) -> float:
         """Return the same for a touch that may come anywhere in a long way."""
@@ -83,10 +93,10 @@ class Job:
     def _touch_speed(self, wanted: float, hurry: float) -> float:
         """Hurry toward a wanted speed by up to a factor, which the overshoot grows by as well."""
         skill, limits = self.skill, self.limits
-        for_lag = skill.touch_overshoot / (self.task.tool.stiffness[1] * self.timing.lag_s)
+        for_lag = skill.touch_overshoot / (self.task.tool.stiffness[1] * self.reaction_s)
         for_impact = (skill.contact_threshold + skill.touch_overshoot) / limits.impact_impedance
         gentle = min(for_lag, for_impact)
-        least = min(skill.min_touch_speed, limits.contact_speed / 4)
+        least = min(skill.min_touch_speed, limits.contact_speed / 3.3)
         speed = max(gentle, min(wanted, hurry * gentle), least)
         return min(speed, limits.contact_speed)
 

@@ -17,6 +17,9 @@ WEDGE_PACE, RUBBING_PACE = 0.8, 0.4
 """Of the contact speed, where the peg may wedge, which is stiffer than a push on its end; and
 there while it rubs on one wall, as it does just before it meets the second."""
 
+SPARED = 0.75
+"""Where the tool is known to be stiffer between walls, its own speed has this share in hand."""
+
 RUBBING = 0.15
 """The share of the contact threshold, beyond noise, at which a side force is surely rubbing."""
 
@@ -63,4 +66,5 @@ class WedgeWatch:
         self._rubbing = max(min(2 * rubbing - 1, 1.0), self._rubbing - fading, 0.0)
         pace = WEDGE_PACE + (RUBBING_PACE - WEDGE_PACE) * self._rubbing
         unresisted = 1 - float(state.wrench[Z]) / thresholds.contact
-        return max(job.limits.contact_speed * min(pace, 1.2 * unresisted), job.touch_speed)
+        speed = job.limits.contact_speed * min(pace, 1.2 * unresisted)
+        return max(min(speed, job.contact_speed * pace / WEDGE_PACE / SPARED), job.touch_speed)

@@ -87,7 +87,7 @@ class InsertionSkill:
             cell.stage(task)
             station.task = task
             result = perform(
-                Rig(cell.arm, cell.force_sensor, cell.clock),
+                self._rig,
                 job,
                 self._listeners,
                 lambda: self._cancelled or is_halted(),
@@ -173,6 +173,10 @@ class InsertionSkill:
             yield station
             self._cancelled = False
 
+    @property
+    def _rig(self) -> Rig:
+        return Rig(self._cell.arm, self._cell.force_sensor, self._cell.clock)
+
     def _job(self, station: Station, task: Task) -> Job:
         cell, settings = self._cell, self._cell.settings
         if settings.mounts is None:
@@ -182,6 +186,7 @@ class InsertionSkill:
             mounts=settings.mounts,
             safety=settings.safety,
             timing=cell.arm.timing,
+            kinematics=cell.arm.kinematics,
             skill=settings.skill,
             policy=cell.policy,
             compliance=cell.compliance,
@@ -192,8 +197,7 @@ class InsertionSkill:
         )
 
     def _move(self, station: Station, task: Task, work: Work) -> Result:
-        cell = self._cell
-        rig, job = Rig(cell.arm, cell.force_sensor, cell.clock), self._job(station, task)
+        rig, job = self._rig, self._job(station, task)
         return perform(rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Halt)
 
     def _tip_in_base(self, task: Task) -> Pose | None:

@@ -14,7 +14,7 @@ from peg_sdk.skill.steps.insert import Insert
 from peg_sdk.skill.steps.land import Land
 from peg_sdk.skill.steps.move import Depart
 from peg_sdk.skill.steps.relieve import Relieve
-from peg_sdk.skill.steps.retry import Retry
+from peg_sdk.skill.steps.retry import ComeOut, Retry
 from peg_sdk.skill.steps.slide import Slide
 from peg_sdk.skill.steps.survey_rim import SurveyRim
 from peg_sdk.skill.steps.tare import TareFree
@@ -50,8 +50,10 @@ INSERTION: Table = {
         Ending.SEATED: None,
         Ending.GAVE_WAY: Insert,
         Ending.JAMMED: Relieve,
+        Ending.UNMEASURED: ComeOut,
         Ending.FAILED: Retry,
     },
+    ComeOut: {Ending.DONE: TouchRim},
     Retry: {Ending.DONE: TouchRim},
 }
 """From the first step to an ending that leads to None. Only `Retry` and faults end it otherwise."""

@@ -21,8 +21,8 @@ TORQUE_SMOOTHING_S = 0.028
 _MOST_GAINS = (3.0, 1.0, 1.0)
 """Across, in tilt and in yaw. With friction, a chamfer's side force is a quarter of the push."""
 
-_LEAST_GAIN, _RECOVERY = 1 / 16, 1.01
-"""An axis's gain halves whenever its load reverses, down to this, and recovers by this a period."""
+_LEAST_GAIN, _RECOVERY = 1 / 16, 1.04
+"""An axis's gain halves whenever its load reverses, down to this, and recovers by this in a lag."""
 
 
 def turn_speed(job: Job) -> float:
@@ -43,6 +43,7 @@ class Yielding:
 
     Attributes:
         is_loaded: Whether any load was yielded to in the last period.
+        leeway: In rad: how much further than the stated bounds allow the peg may tilt or turn.
     """
 
     def __init__(self, job: Job, state: State) -> None:
@@ -63,10 +64,11 @@ class Yielding:
         self._bounds = np.inf, most_turn(job.zones.tilt), most_turn(stated_yaw)
         self._lever_error = lever_error(job, state)
         self._gains, self._last = list(_MOST_GAINS), np.zeros(6)
+        self._recovery = _RECOVERY ** (job.timing.period_s / job.timing.lag_s)
         self._deviation: Array = np.zeros(6)
         self._torque: Array = np.zeros(2)
         self._smoothing = job.timing.period_s / (TORQUE_SMOOTHING_S + job.timing.period_s)
-        self.is_loaded = False
+        self.is_loaded, self.leeway = False, 0.0
 
     def twist(self, state: State, push: float, axes: tuple[slice, ...], rub: float = 0.0) -> Array:
         """Return the twist that presses with `push` and yields on `axes`.
@@ -98,7 +100,9 @@ class Yielding:
             if group in axes and norm(wrench[group]) > dead_band:
                 felt[group] = wrench[group] - clip_norm(wrench[group], dead_band)
         answer = job.compliance.step(Wrench(*felt.reshape(2, 3)), self._deviation, push)
-        twist[Z] = answer[Z]
+        # Its gain is for the stated stiffness, and on a stiffer contact would lift the peg off.
+        eased = job.task.tool.stiffness[1] / job.findings.stiffness if answer[Z] > 0 else 1.0
+        twist[Z] = eased * answer[Z]
         for index, group in enumerate((LATERAL, TILT, TURN)):
             if group in axes:
                 twist[group] = self._bounded(index, group, state, felt[group], answer[group])
@@ -106,12 +110,12 @@ class Yielding:
         return twist
 
     def _bounded(self, index: int, group: slice, state: State, load: Array, wish: Array) -> Array:
-        gain = min(self._gains[index] * _RECOVERY, _MOST_GAINS[index])
+        gain = min(self._gains[index] * self._recovery, _MOST_GAINS[index])
         if load.any():
             if load.dot(self._last[group]) < 0:
                 gain = max(gain / 2, _LEAST_GAIN)
             self._last[group], self.is_loaded = load, True
         self._gains[index], at = gain, state.setpoint[group]
-        if norm(at) > self._bounds[index] and at.dot(wish) > 0:
+        if norm(at) > self._bounds[index] + self.leeway and at.dot(wish) > 0:
             return 0 * wish
         return clip_norm(gain * np.asarray(wish), min(gain, 1.0) * self._top_speeds[index])

@@ -143,8 +143,10 @@ class Dip:
         for side in (first, 0.0, -first) * 4:
             heading = math.cos(side * along_side) * ahead + math.sin(side * along_side) * aside
             free_s = 0.0
-            self._recent.clear()
-            for _ in self._periods(4 * brief.lag_s + 5 * (brief.lateral + MARGIN) / brief.speed):
+            longest_s = 4 * brief.lag_s + 5 * (brief.lateral + MARGIN) / brief.speed
+            for count in self._periods(longest_s):
+                if count * brief.period_s <= max(brief.lag_s - STALL_S, 0.0):
+                    self._recent.clear()  # The arm has yet to act on the new heading.
                 yield self._twist(eased, heading)
                 if self._has_dropped() or self._has_overshot():
                     return self._has_dropped()
@@ -246,7 +248,9 @@ class Dip:
         """Whether a stalled peg goes down: only walls hold it, and no rim."""
         duration_s = (len(self._recent) - 1) * self._brief.period_s
         sunk = self.feel.depth - self._recent[0].depth
-        return sunk > 2 * SLIDING * self._brief.speed * duration_s
+        # One that has barely begun to may still have a side over the rim.
+        is_well_in = self.feel.depth > self._radius * self._angle / 2
+        return is_well_in and sunk > 2 * SLIDING * self._brief.speed * duration_s
 
     def _moved_since(self, earlier: Feel) -> float:
         moved = self.feel.pose - earlier.pose

@@ -98,7 +98,6 @@ def _draw(rng, fault):
         "safety.max_speed_mm_s": mostly(250, 10, 1000),
         "safety.max_acceleration_mm_s2": mostly(2000, 100, 10000),
         "safety.max_reading_age_ms": mostly(50, 20, 500, 0.7),
-        "safety.time_limit_s": 45,
         "skill.search": str(rng.choice(["torque", "spiral", "none"], p=(0.8, 0.15, 0.05))),
         "skill.reference_force_n": press,
         "skill.contact_threshold_n": max(0.3, press * 0.3),

@@ -1,9 +1,10 @@
 """`seated` is said only of a peg that truly is."""
 
+import numpy as np
 import pytest
 
-from peg_sdk import Outcome, Phase
-from tests.skill.twin import AIMED, EXACT, cases, near, run
+from peg_sdk import Arm, ArmState, InsertionSkill, Outcome, Phase, Pose
+from tests.skill.twin import AIMED, EXACT, cases, near, restarted, run
 
 SOFT = "tool.stiffness_n_mm=[1,3]"
 TILTED = ["hole.uncertainty.tilt_deg=2", "world.hole_tilt_deg=[1.3,-1.3]"]
@@ -88,3 +89,53 @@ def test_a_rim_that_was_not_touched_at_first_is_touched_beside_the_hole_on_a_ret
     stated = ["part.stop_depth_mm=10", "skill.depth_tolerance_mm=5", "skill.retries=1"]
     result, _, _ = run(near(*stated, "world.hole_depth_mm=0"))
     assert (result.outcome, result.attempts) == (Outcome.HOLE_NOT_FOUND, 2)
+
+
+class StoppedSlide(Arm):
+    """The twin's arm with a grip that yields above 7 N, until the peg meets a stop in it."""
+
+    simulated = True
+
+    def __init__(self, twin, travel):
+        self._twin, self._travel, self.slid = twin, travel, [0.0] * 3
+        self._unloaded = twin.force_sensor.read().wrench.force[2]
+
+    @property
+    def timing(self):
+        return self._twin.arm.timing
+
+    def open(self):
+        pass
+
+    def close(self):
+        pass
+
+    def start(self):
+        self._twin.arm.start()
+
+    def stop(self):
+        self._twin.arm.stop()
+
+    def read(self):
+        state = self._twin.arm.read()
+        flange = state.flange_in_base
+        return ArmState(
+            state.time_s, Pose(flange.position - (0, 0, self.slid[-3]), flange.rotation)
+        )
+
+    def command(self, flange_in_base):
+        push = self._unloaded - self._twin.force_sensor.read().wrench.force[2]
+        self.slid.append(min(self.slid[-1] + max(push - 7, 0) * 3e-5, self._travel))
+        raised = flange_in_base.position + np.array((0, 0, self.slid[-1]))
+        self._twin.arm.command(Pose(raised, flange_in_base.rotation))
+
+
+@pytest.mark.parametrize("thickness_mm", [1.2, 2, 4])
+def test_a_slide_to_a_stop_does_not_hide_an_obstruction_just_as_thick(thickness_mm):
+    with near(*AIMED, f"world.obstruction_mm={thickness_mm}") as twin:
+        arm = StoppedSlide(twin, thickness_mm / 1e3)
+        with restarted(twin, arm=arm) as cell:
+            result = InsertionSkill(cell).run()
+        assert arm.slid[-1] == pytest.approx(thickness_mm / 1e3, abs=0.0001)
+        assert (result.outcome, twin.world.truth().seated) == (Outcome.BLOCKED, False)
+        assert result.depth_m == pytest.approx(0.02 - thickness_mm / 1e3, abs=0.0005)

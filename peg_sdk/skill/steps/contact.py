@@ -50,7 +50,8 @@ class ContactStep(Step):
     def act(self, state: State) -> Array | Ending:
         answer, findings = super().act(state), self.job.findings
         if not isinstance(answer, Ending):
-            findings.slip.add(state.wrench[Z], findings.datum.unloaded(state.pose, state.wrench))
+            height = findings.datum.unloaded(state.pose, state.wrench)
+            findings.slip.add(state.wrench[Z], height, -state.under_way[Z])
         return answer
 
     @cached_property
@@ -190,7 +191,7 @@ class ContactStep(Step):
 
         Queued set-points run regardless, but a servo that trails them is spared the rest.
         """
-        state, stiffest = self.state, self.job.task.tool.stiffness[1]
+        state, stiffest = self.state, self.job.findings.stiffness
         excess = (state.wrench[Z] - RECOIL_FROM * push) / stiffest - state.under_way[Z]
         return min(max(float(excess), 0.0) / self.period, self.job.limits.contact_speed)
 

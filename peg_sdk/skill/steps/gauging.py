@@ -3,16 +3,18 @@
 import math
 from typing import NamedTuple
 
-from peg_sdk.coordinates import LATERAL, TILT, Z
+from peg_sdk.coordinates import LATERAL, LINEAR, TILT, Z
 from peg_sdk.geometry.rotation import Array, norm
-from peg_sdk.skill.estimators.stiffness import axial_compliance, walled_stiffness
+from peg_sdk.skill.estimators.coupling import is_coupled, walled_stiffness
+from peg_sdk.skill.estimators.stiffness import axial_compliance, felt_stiffness
 from peg_sdk.skill.findings import Firm
 from peg_sdk.skill.state import State
-from peg_sdk.skill.step import Moves
+from peg_sdk.skill.step import STILL, Ending, Moves
 from peg_sdk.skill.steps.lifting import LiftingStep
 
-UNMEASURED_PACE = 0.8
-"""Of the contact speed, until a touch has shown how stiff a tip is that friction holds."""
+SEEN_PACE, UNSEEN_PACE = 0.8, 0.55
+"""Of the contact speed, above where the rim is expected. One that stands higher than stated is met
+at that pace, and friction there can hold a tip that would slide, making it twice as stiff."""
 
 _NEARLY_ACROSS = 0.0003
 """In m: with less than this to go sideways, the descent no longer waits for it."""
@@ -45,6 +47,14 @@ class GaugingStep(LiftingStep):
 
     place: Array
     highest: float
+    _hardest, _deepest = STILL, math.inf
+    """The wrench at the greatest push of the present touch, and the arm's least height."""
+
+    def act(self, state: State) -> Array | Ending:
+        if state.wrench[Z] > self._hardest[Z]:
+            self._hardest = state.wrench
+        self._deepest = min(self._deepest, float(state.pose[Z]))
+        return super().act(state)
 
     def on_the_way(self) -> None:
         """Called in each period of the descent, to move `place` and `highest`."""
@@ -55,7 +65,7 @@ class GaugingStep(LiftingStep):
 
     def touch(self, lowest: float) -> Moves[Touch | None]:
         """Come down, without yielding, until the peg rests; None if it passes `lowest`."""
-        first = self.state
+        first, self._hardest, self._deepest = self.state, STILL, math.inf
         bend = first.thresholds.contact / self.job.task.tool.stiffness[0]
         while self.state.setpoint[Z] - self.state.under_way[Z] > lowest - bend:
             state, contact = self.state, self.state.thresholds.contact
@@ -82,14 +92,19 @@ class GaugingStep(LiftingStep):
             speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)
         if state.wrench[Z] > max(state.thresholds.contact / 4, 4 * state.thresholds.noise.force):
             speed = self.speed_to_push(state.thresholds.press)  # It may be the touch already.
-        top = max(UNMEASURED_PACE * job.limits.contact_speed, job.touch_speed)
+        pace = SEEN_PACE if job.findings.aim.is_seen or headroom < 0 else UNSEEN_PACE
+        top = max(pace * job.limits.contact_speed, job.touch_speed)
         return self.advance(min(speed, top), state.thresholds.press, (), across)
 
     def _measured(self, first: State, firm: Firm) -> Touch:
-        findings, tool = self.job.findings, self.job.task.tool
+        job, findings, tool = self.job, self.job.findings, self.job.task.tool
         travel = float(first.pose[Z] - firm.pose[Z])
         # For the force limit, the force is taken to be a period late, as a filter makes it.
         unfelt = -float(first.under_way[Z]) * self.period / self.lag
-        findings.stiffness = walled_stiffness(tool, travel + unfelt, first.wrench, firm.wrench)
+        findings.stiffness = felt_stiffness(tool, travel + unfelt, first.wrench, firm.wrench)
+        if is_coupled(self._hardest, first.thresholds.noise.force):
+            ramp = float(first.pose[Z]) - self._deepest, (self._hardest - first.wrench)[LINEAR]
+            walled = walled_stiffness(job.task, job.kinematics, self.state.arm.joints, *ramp)
+            findings.stiffness = max(findings.stiffness, walled)
         compliance = axial_compliance(tool, travel, first.wrench, firm.wrench)
         return Touch(firm, compliance or findings.datum.compliance)

@@ -3,6 +3,7 @@
 from peg_sdk.coordinates import TILT, Z
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming, pacing, proof
+from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
@@ -23,7 +24,7 @@ class Insert(ContactStep):
     def moves(self) -> Moves[Ending]:
         job, findings = self.job, self.job.findings
         opening, watch = proof.opening_depth(job), pacing.WedgeWatch(job)
-        calm_from_s = self.state.time_s
+        calm_from_s, met_at = self.state.time_s, findings.jam_depth
         while True:
             state, depth = self.state, self.depth
             if depth > opening:
@@ -36,18 +37,18 @@ class Insert(ContactStep):
             may_wedge = depth > opening and taken_up > TURNS_FROM
             axes = self.across + (TILT,) * may_wedge
             if not self.is_resisted:
-                if depth > findings.jam_depth + 2 * proof.window(job):
-                    findings.forced = 0.0  # It runs freely, so it was wedged and not obstructed.
-                is_calm = state.time_s >= calm_from_s
+                # A peg that has recoiled from something would only strike it again.
+                is_calm = state.time_s >= calm_from_s and depth > met_at + REPEATABILITY
                 speed = (
                     self._speed(depth, watch if may_wedge else None) if is_calm else job.touch_speed
                 )
                 yield self.advance(min(speed, self._speed_to_stop()), state.thresholds.press, axes)
-            elif firm := (yield from self.press(state.thresholds.press, axes)):
+                continue
+            met_at = depth
+            if firm := (yield from self.press(state.thresholds.press, axes)):
                 findings.depth, findings.stop = self.depth, firm
                 return Ending.ON_RIM if findings.depth < proof.rim_depth(job) else Ending.JAMMED
-            else:
-                calm_from_s = self.state.time_s + self.lag
+            calm_from_s = self.state.time_s + self.lag
 
     def _arrival(self, depth: float, opening: float) -> Ending | None:
         """Return how the step ends at this depth, if it does."""

@@ -16,6 +16,9 @@ JUST_CLEAR = 0.00015
 WELL_CLEAR = 0.0015
 """In m: the same, if that touch may have been low on a chamfer."""
 
+FREEING_LEEWAY = 0.07
+"""In rad: a peg that wedged at the end of its allowed tilt must turn further to come free."""
+
 STUCK_LAGS = 25
 """For how many lags a peg that holds back its hardest is given to work free."""
 
@@ -46,6 +49,7 @@ class LiftingStep(ContactStep):
             # While the peg still presses, friction and the lever would only drag it about.
             axes = () if self.is_resisted or not is_low else self.across + (TILT,) * bool(is_held)
             self.expects_contact = bool(is_low)
+            self.yielding.leeway = FREEING_LEEWAY * bool(is_held)
             twist = self.yielding.twist(state, float(state.wrench[Z]), axes)
             twist[Z] = speed_to_stop_within(remaining, braking, self.period)
             if is_low:

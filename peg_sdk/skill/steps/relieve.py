@@ -59,9 +59,7 @@ class Relieve(ContactStep):
                 has_levelled |= yield from self.turn_with(
                     firm, STRAIGHTENING * lean, press, in_wedge=True
                 )
-            before = self.depth
             firm = yield from self.press(push, self.across)
-            findings.forced += max(self.depth - before, 0.0) * (push > press)
         if firm is None:
             return Ending.GAVE_WAY
         findings.depth = self.depth

@@ -20,15 +20,13 @@ _FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP)
 _AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW)
 
 
-class Retry(LiftingStep):
-    """Ends the run if another attempt could not help. Otherwise lifts clear and tares again."""
+class ComeOut(LiftingStep):
+    """Lifts clear and tares again, for another touch of the rim."""
 
     phase = Phase.RETRACT
 
     def moves(self) -> Moves[None]:
         job, findings = self.job, self.job.findings
-        if findings.attempts > job.skill.retries or not self._could_help():
-            raise failure(job, self.state)
         radius = job.task.part.outline.radius
         lean = radius * norm(self.state.setpoint[TILT])
         if findings.entry is not None:
@@ -39,12 +37,22 @@ class Retry(LiftingStep):
         yield from self.settle()
         if norm(self.state.wrench[LINEAR]) < self.state.thresholds.contact:
             yield from tare(self)
-        if findings.cause in _AT_OPENING:
-            findings.entry, findings.aim = None, self._wider(findings.aim)
         findings.attempts += 1
         findings.is_searching, findings.wall = False, None
-        findings.last_depth = findings.depth if findings.datum.is_touched else -math.inf
         findings.jam_depth = -math.inf
+
+
+class Retry(ComeOut):
+    """The same after a failure, which ends the run if another attempt could not help."""
+
+    def moves(self) -> Moves[None]:
+        job, findings = self.job, self.job.findings
+        if findings.attempts > job.skill.retries or not self._could_help():
+            raise failure(job, self.state)
+        if findings.cause in _AT_OPENING:
+            findings.entry, findings.aim = None, self._wider(findings.aim)
+        findings.last_depth = findings.depth if findings.datum.is_touched else -math.inf
+        yield from super().moves()
 
     def _could_help(self) -> bool:
         findings = self.job.findings

@@ -8,6 +8,7 @@ from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.depth import REPEATABILITY, Datum
 from peg_sdk.skill.estimators.hole import HoleEstimate
+from peg_sdk.skill.estimators.lateness import Lateness
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import Ending, Moves
 from peg_sdk.skill.steps.gauging import GaugingStep, Touch
@@ -32,6 +33,7 @@ class TouchRim(GaugingStep):
 
     phase = Phase.DESCEND
     _followed: HoleEstimate | None = None
+    _lateness: Lateness | None = None
     _has_stepped_aside = False
 
     def moves(self) -> Moves[Ending]:
@@ -40,7 +42,9 @@ class TouchRim(GaugingStep):
         self._follow(self.state.hole if self.looks and self.state.hole.is_seen else findings.aim)
         if aiming.is_depth_stated(job):
             return self._ending()
-        if not self.looks:
+        if self.looks:
+            self._lateness = Lateness(self.state)
+        else:
             yield from self.hop(self.place, self.state.setpoint[Z])
         touch = yield from self.touch(-job.zones.slow_height)
         self.looks = False
@@ -57,6 +61,9 @@ class TouchRim(GaugingStep):
 
     def on_the_way(self) -> None:
         hole = self.state.hole
+        if self._lateness:
+            self._lateness.add(self.state)
+            self.job.findings.lateness_s = self._lateness.seconds
         # So near, the peg hides the opening.
         self.looks &= self.state.setpoint[Z] > self.highest
         is_news = hole is not self._followed and (hole.is_seen or self.job.findings.aim.is_seen)

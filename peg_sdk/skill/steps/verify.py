@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import Z
+from peg_sdk.coordinates import LATERAL, Z
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import proof
@@ -16,6 +16,9 @@ LEVELLINGS = 4
 
 UNSTATED_LEAN = 0.035
 """In rad: the peg may lean on the bottom by this much more than stated, as walls allow."""
+
+NEXT_PASSAGE = 1.3
+"""The peg may take this many times the push when it goes in again."""
 
 STOP_DEPTH_ERROR = 0.00008
 """In m: a stop depth that is reported further off than this is corrected, a few times at most."""
@@ -40,7 +43,7 @@ class Verify(ContactStep):
         lean, window = proof.most_lean(job, UNSTATED_LEAN), proof.window(job)
         support: Array | None = None
         for turns_left in range(LEVELLINGS, -1, -1):
-            if (firm := (yield from self.press(push, self.across))) is None:
+            if (firm := (yield from self.press(push, (LATERAL,)))) is None:
                 return Ending.GAVE_WAY
             findings.stop = last = firm
             findings.depth = proof.along_axis(job, findings.datum.depth(firm.pose, firm.wrench))
@@ -67,24 +70,22 @@ class Verify(ContactStep):
         return (yield from self._prove_grip(last, short))
 
     def _prove_grip(self, firm: Firm, short: float) -> Moves[Ending]:
-        job, findings, seated = self.job, self.job.findings, self.state.setpoint
+        """After a hard passage, show what the grip holds, so that the next one is in no doubt."""
+        job, findings = self.job, self.job.findings
         held = proof.HOLDING_SHARE * max(findings.held, firm.held)
         needed = proof.push_to_hold(job, held, short)
         if needed == held:
             return Ending.SEATED
         push = needed / proof.HOLDING_SHARE / FIRM_SHARE
-        # A peg that has slid back to a stop in the gripper holds any push; only the rim can tell.
-        if push > job.hardest_press or findings.forced > proof.window(job):
+        if push > job.hardest_press:
             findings.cause = Cause.UNPROVED
             return Ending.FAILED
+        push = min(NEXT_PASSAGE * push, job.hardest_press)
         if (harder := (yield from self.press(push, self.across))) is None:
             return Ending.GAVE_WAY
         findings.held = max(findings.held, harder.held)
-        while not self.is_at(seated):
-            yield self.toward(seated)
-        yield from self.settle()
-        # Had the peg slid a little meanwhile, it would now stand off the bottom or press less.
-        return Ending.SEATED if self.is_resisted else Ending.GAVE_WAY
+        # A peg that has slid back to a stop in the gripper holds any push; only the rim can tell.
+        return Ending.UNMEASURED
 
     def _at_stop_depth(self) -> Moves[Ending]:
         job, findings = self.job, self.job.findings
