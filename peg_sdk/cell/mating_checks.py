@@ -23,8 +23,6 @@ def mating_faults(task: Task, *, has_locator: bool) -> Iterator[tuple[str, str]]
             "may be over 20 only for a round tip in a round hole, which can turn there until "
             "part.keys go in; lower it",
         )
-    if part.has_features or hole.neighbours:
-        yield "part", "the skill seats only a plain peg with no neighbours; remove the features"
     if hole.neighbours:
         yield from (("hole.neighbours", it) for it in _neighbour_problems(task, has_locator))
 

@@ -1,11 +1,15 @@
 """Outlines that are made of several: pins in a pattern, and keys around a shaft."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peg_sdk.geometry.outline import FINEST, Outline
 from peg_sdk.geometry.rotation import Array
+
+if TYPE_CHECKING:
+    import shapely
 
 
 def hull_of(outline: Outline, centers: Array) -> Outline:
@@ -13,22 +17,27 @@ def hull_of(outline: Outline, centers: Array) -> Outline:
     import shapely  # Here, so that named shapes validate without it.
 
     corners = (outline.points + centers[:, None]).reshape(-1, 2)
-    hull = shapely.orient_polygons(shapely.multipoints(corners).convex_hull)
-    return Outline(shapely.get_coordinates(hull)[:-1], tolerance=outline.tolerance)
+    return _outline_of(shapely.multipoints(corners).convex_hull, outline.tolerance)
 
 
-def keyed(circle: Outline, count: int, width: float, reach: float) -> Outline:
-    """Return a circle with keys that end `reach` from its centre, the first along +x."""
+def spokes(count: int, width: float, reach: float) -> Outline:
+    """Return evenly spaced bars that run from the origin out to `reach`, the first along +x."""
     import shapely
 
     turns = np.exp(1j * math.tau * np.arange(count) / count)
-    keys = np.outer(turns, np.array((0, reach, reach, 0)) + 0.5j * width * np.array((-1, -1, 1, 1)))
-    areas = map(shapely.Polygon, np.stack((keys.real, keys.imag), axis=-1))
-    whole = shapely.union_all([shapely.Polygon(circle.points), *areas]).simplify(FINEST)
+    bars = np.outer(turns, np.array((0, reach, reach, 0)) + 0.5j * width * np.array((-1, -1, 1, 1)))
+    areas = [shapely.Polygon(bar) for bar in np.stack((bars.real, bars.imag), axis=-1)]
+    return _outline_of(shapely.union_all(areas, grid_size=1e-9), FINEST)
+
+
+def keyed(circle: Outline, keys: Outline) -> Outline:
+    """Return the outline around a circle and its keys."""
+    import shapely
+
     # The circle's corners need not repeat from one key to the next.
     sagitta = circle.radius * (1 - math.cos(math.pi / len(circle.points)))
-    corners = shapely.get_coordinates(shapely.orient_polygons(whole))[:-1]
-    return Outline(corners, tolerance=sagitta + FINEST)
+    whole = shapely.Polygon(circle.points).union(shapely.Polygon(keys.points))
+    return _outline_of(whole, sagitta + FINEST)
 
 
 def symmetry_of_pattern(centers: Array, tolerance: float) -> int:
@@ -39,3 +48,10 @@ def symmetry_of_pattern(centers: Array, tolerance: float) -> int:
         if abs(turned[:, None] - points).min(axis=1).max() <= tolerance:
             return order
     return 1
+
+
+def _outline_of(area: "shapely.Geometry", tolerance: float) -> Outline:
+    import shapely
+
+    ring = shapely.get_exterior_ring(shapely.orient_polygons(shapely.simplify(area, FINEST)))
+    return Outline(shapely.get_coordinates(ring)[:-1], tolerance=tolerance)

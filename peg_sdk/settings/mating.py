@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from peg_sdk.geometry.outline import Outline
-from peg_sdk.geometry.patterns import keyed, symmetry_of_pattern
+from peg_sdk.geometry.patterns import keyed, spokes, symmetry_of_pattern
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.settings.cross_section import CLEARANCES_MM, THINNING_RANGE, CrossSection
 from peg_sdk.settings.features import Keys, Neighbour, Step
@@ -71,6 +71,7 @@ class Mating:
         pegs: The male body's prisms, the leading ones first. Each runs on to the body's back.
         openings: The female body's, from the rim down. Each runs on to the next level.
         hub: The female body's outside, if that is the one held.
+        has_yaw: Whether walls turn the part about its axis.
         sense: 1 if the peg is held, and -1 if the hub is. The tip's sideways motion times this is
             the peg's motion in the opening.
     """
@@ -79,6 +80,7 @@ class Mating:
         self._part = part
         self.pegs, self.openings = tuple(_pegs(part)), tuple(_openings(part))
         self.hub = part.hub.drawn(COARSEST) if part.hub else None
+        self.has_yaw = bool(part.keys) or not part.outline.is_round
         self.sense = -1.0 if part.hub else 1.0
 
     @cached_property
@@ -129,6 +131,12 @@ class Mating:
         finite = [int(order) for order in orders if order != math.inf]
         return math.gcd(*finite) if finite else math.inf
 
+    @cached_property
+    def held_from(self) -> float:
+        """The tip's depth at which walls first hold the peg closely, and so can wedge it."""
+        steps = self._part.steps
+        return min(steps[0].depth, steps[-1].height) if steps else 0.0
+
     @property
     def lead(self) -> float:
         """How deep the peg goes as a plain prism in a plain hole."""
@@ -173,7 +181,7 @@ def _pegs(part: "Part") -> Iterator[Prism]:
         yield Prism(part.peg_outline.moved(center), 0.0, part.chamfer, center, part)
     if keys := part.keys:
         reach = part.outline.radius + keys.protrusion
-        yield Prism(keyed(part.outline, keys.count, keys.width, reach), keys.height, keys.chamfer)
+        yield Prism(spokes(keys.count, keys.width, reach), keys.height, keys.chamfer)
     for step in part.steps:
         yield Prism(step.outline, step.height, step.chamfer, fit=step)
     if shoulder := part.shoulder:
@@ -188,7 +196,8 @@ def _openings(part: "Part") -> Iterator[Prism]:
     if keys := part.keys:
         gap = _keyway_clearance(part, keys)
         reach = part.outline.radius + keys.protrusion + max(gap, part.max_clearance) / 2
-        yield Prism(keyed(part.opening, keys.count, keys.width + gap, reach), 0, part.hole_chamfer)
+        keyways = spokes(keys.count, keys.width + gap, reach)
+        yield Prism(keyed(part.opening, keyways), 0.0, part.hole_chamfer)
         return
     for center in part.pin_centers:
         yield Prism(part.hole_outline.moved(center), level, part.hole_chamfer, center, part)

@@ -15,7 +15,7 @@ from peg_sdk.settings.part import Part
 POSITION_ERROR = 0.0005
 """In m: of the peg's place in a hole as the arm reports it, from backlash, bending and lean."""
 LOOKS_DIFFERENT = 0.0015
-"""In m: outlines this far apart somewhere are told apart by a camera, whatever the distance."""
+"""In m: a camera tells an opening from one that is wider by this much on every side."""
 
 _SIZE_DOUBT = 0.99
 """A hole with this share of the peg's stated size may yet take it."""
@@ -39,6 +39,8 @@ class Rival(NamedTuple):
 
 def rivals_of(part: Part, neighbours: Sequence[Neighbour]) -> Iterator[Rival]:
     """Yield a rival for each shift that puts every pin over a hole which may take it."""
+    if not neighbours:
+        return
     own_play, pins = part.entry.max_clearance * math.sqrt(0.5), part.pin_centers
     holes = [(center, own_play, False) for center in pins]
     for neighbour in neighbours:
@@ -46,7 +48,7 @@ def rivals_of(part: Part, neighbours: Sequence[Neighbour]) -> Iterator[Rival]:
         if neighbour.is_copy:
             holes.append((center, own_play, False))
         elif (play := _play_in(outline := neighbour.drawn(COARSEST), part.peg_outline)) is not None:
-            holes.append((center, play, _distance(outline, part.entry.opening) >= LOOKS_DIFFERENT))
+            holes.append((center, play, _is_wider(outline, part.entry.opening)))
     centers, plays = np.array([hole[0] for hole in holes]), np.array([hole[1] for hole in holes])
     for center, play, looks_different in holes[1:]:
         offset = center - pins[0]
@@ -73,9 +75,9 @@ def _play_in(hole: Outline, peg: Outline) -> float | None:
     return float(max(hole.radius - areas[1].exterior.distance(origin), 0.0))
 
 
-def _distance(first: Outline, second: Outline) -> float:
+def _is_wider(other: Outline, own: Outline) -> bool:
     import shapely
 
-    return float(
-        shapely.LinearRing(first.points).hausdorff_distance(shapely.LinearRing(second.points))
+    return shapely.Polygon(other.points).contains(
+        shapely.Polygon(own.grown(LOOKS_DIFFERENT).points)
     )

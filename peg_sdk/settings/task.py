@@ -52,6 +52,7 @@ class Hole:
     approach_height: float = setting(
         0.03, unit="mm", between=(2, 300), help="Below this height the peg stays over the hole."
     )
+    keep_yaw: bool = setting(False, help="Turn to the stated yaw, even if a nearer one fits too.")
     neighbours: tuple[Neighbour, ...] = setting((), help="Other holes nearby, in the same face.")
 
     def __attrs_post_init__(self) -> None:

@@ -41,8 +41,20 @@ def most_turn(bound: float) -> float:
 
 
 def chamfers(job: Job) -> float:
-    """Return how far the two stated chamfers reach, together."""
-    return job.task.part.chamfer + job.task.part.hole_chamfer
+    """Return how far the two stated chamfers at the rim reach, together."""
+    entry = job.task.part.entry
+    return entry.chamfer + entry.hole_chamfer
+
+
+def engaged(job: Job, depth: float) -> float:
+    """Return how much of a peg at this depth is between close walls."""
+    return depth - chamfers(job) - job.task.part.mating.held_from
+
+
+def light_push(state: State) -> float:
+    """Return the force with which to press a peg that slides or turns."""
+    thresholds = state.thresholds
+    return max(SEARCH_PRESS * thresholds.press, min(2 * thresholds.contact, thresholds.press))
 
 
 def misfit(job: Job, hole: HoleEstimate) -> float:
@@ -53,7 +65,7 @@ def misfit(job: Job, hole: HoleEstimate) -> float:
 def is_aimed(job: Job, hole: HoleEstimate) -> bool:
     """Whether the peg is likelier than not to go in, or slide in, with no search."""
     typical = misfit(job, hole) * (1.2 / CERTAIN if hole.is_seen else math.sqrt(0.5))
-    return job.search is None or typical < job.task.part.clearance / 2 + 0.8 * chamfers(job)
+    return job.search is None or typical < job.task.part.entry.clearance / 2 + 0.8 * chamfers(job)
 
 
 def is_depth_stated(job: Job) -> bool:
@@ -91,10 +103,9 @@ def yaw_speed(job: Job) -> float:
 
 def brief(job: Job, state: State, hole: HoleEstimate) -> SearchBrief:
     """Return what a search for this hole is told."""
-    thresholds = state.thresholds
-    force = max(SEARCH_PRESS * thresholds.press, min(2 * thresholds.contact, thresholds.press))
+    thresholds, force = state.thresholds, light_push(state)
     return SearchBrief(
-        part=job.task.part,
+        part=job.task.part.entry,
         aim=hole.pose,
         lateral=hole.lateral,
         yaw=hole.yaw,
@@ -122,7 +133,7 @@ def across(job: Job, pose: Array) -> Array:
 def overlap(job: Job, *, is_wide: bool = False) -> float:
     """Return how far from the hole's axis the peg rests on the flat rim."""
     beyond = WIDE_OVERLAP if is_wide else CHAMFER_ERROR
-    return job.task.part.clearance / 2 + max(chamfers(job) + beyond, LEAST_OVERLAP)
+    return job.task.part.entry.max_clearance / 2 + max(chamfers(job) + beyond, LEAST_OVERLAP)
 
 
 def touching_offset(job: Job, state: State, hole: HoleEstimate) -> Array:
@@ -132,7 +143,7 @@ def touching_offset(job: Job, state: State, hole: HoleEstimate) -> Array:
     wanted = job.search.setback(brief(job, state, hole)) if job.search else np.zeros(2)
     direction = wanted / norm(wanted) if wanted.any() else across(job, hole.pose)
     # Wherever the hole may be, if that is near; a peg that falls in instead steps aside.
-    clear = job.task.part.clearance / 2 + 0.6 * chamfers(job)
+    clear = job.task.part.entry.max_clearance / 2 + 0.6 * chamfers(job)
     least = max(
         overlap(job) + min(hole.lateral, overlap(job)) / 2,
         min(hole.lateral, WIDE_OVERLAP) + clear,

@@ -39,6 +39,16 @@ def failure(job: Job, state: State) -> Ended:
             f"{on_rim}: it caught in the opening, which turned it as far as it may go, so the yaw "
             "is wrong; check hole.rpy_deg, or raise hole.uncertainty.yaw_deg",
         ),
+        Cause.NEIGHBOUR: (
+            Outcome.HOLE_NOT_FOUND,
+            "the peg began to go in so far from hole.position_mm that it may be a neighbour, and "
+            "was taken out; check that its own hole is open, and within hole.uncertainty",
+        ),
+        Cause.NO_KEYWAY: (
+            Outcome.BLOCKED,
+            f"{stopped}, and its keys found no way in as it turned; check the keyway, and "
+            "hole.rpy_deg and hole.uncertainty.yaw_deg",
+        ),
         Cause.TILT: (
             Outcome.BLOCKED,
             f"{stopped}: it is wedged, and still so when tilted by {turned:.1f}°; check "

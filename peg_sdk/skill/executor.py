@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from peg_sdk.coordinates import coordinates_of
+from peg_sdk.coordinates import coordinates_of, pose_at
 from peg_sdk.errors import SafetyStop
+from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Tick
 from peg_sdk.skill.estimators.hole import HoleEstimate
@@ -138,11 +139,16 @@ class Executor:
                 self._hole = HoleEstimate.seen(self.job.task, sighting.finding)
             self._emit(sighting)
         unfelt = self._unfelt_periods + max(int(sensing.force_age_s / self._period), 0)
+        tip, setpoint = sensing.tip, self.guard.setpoint
+        if turned := self.job.findings.turned:
+            # Far from zero yaw, a rotation vector's x and y are no longer the tilt.
+            back = Pose.from_rpy((0, 0, 0), (0, 0, -turned))
+            tip, setpoint = tip @ back, coordinates_of(pose_at(setpoint) @ back)
         return State(
             time_s=self._time_s,
             arm=sensing.arm,
-            pose=coordinates_of(sensing.tip),
-            setpoint=self.guard.setpoint,
+            pose=coordinates_of(tip),
+            setpoint=setpoint,
             velocity=self.guard.velocity,
             under_way=self._travel[-1] - self._travel[-1 - unfelt],
             reading=sensing.reading,

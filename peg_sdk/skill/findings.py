@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from attrs import Factory, define
 
-from peg_sdk.geometry.rotation import Array
+from peg_sdk.coordinates import LATERAL
+from peg_sdk.geometry.rotation import Array, rotation_from_rpy
+from peg_sdk.settings.mating import Gate
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Task
 from peg_sdk.skill.estimators.depth import Datum
@@ -28,6 +30,8 @@ class Cause(Enum):
     UNPROVED = auto()
     NO_WALLS = auto()
     TOO_DEEP = auto()
+    NEIGHBOUR = auto()
+    NO_KEYWAY = auto()
 
 
 class Firm(NamedTuple):
@@ -68,6 +72,9 @@ class Findings:
         catches: The yaw, as a share of the most allowed, each time that the search caught the peg.
         wall: The direction (x, y) in which a wall pushed, as the search last caught the peg.
         has_walls: Whether the peg has felt a wall on each side since it last searched.
+        sought: The attempt in which a gate was last sought, and that gate.
+        turned: How far the peg has been turned to find a keyway. Steps count yaw from there.
+        sweeps: The directions in which it has yet to be turned, once that has begun.
         reliefs: How many jams in a row have been eased with no gain in depth.
         jam_depth: Of the deepest jam in this attempt.
         last_depth: Where the peg stopped in the attempt before.
@@ -91,6 +98,9 @@ class Findings:
     catches: list[float] = Factory(list)
     wall: Array | None = None
     has_walls: bool = False
+    sought: tuple[int, Gate] | None = None
+    turned: float = 0.0
+    sweeps: list[float] | None = None
     reliefs: int = 0
     jam_depth: float = -math.inf
     last_depth: float = -math.inf
@@ -102,6 +112,12 @@ class Findings:
         """Start from what the cell states."""
         datum = Datum.stated(task, skill.reference_force)
         return cls(aim=HoleEstimate.stated(task), datum=datum, stiffness=task.tool.stiffness[1])
+
+    def turn_by(self, angle: float) -> None:
+        """Count yaw from a peg that has turned further. The datum's point has gone with it."""
+        self.turned += angle
+        turn = rotation_from_rpy(0, 0, angle)[LATERAL, LATERAL]
+        self.datum = self.datum._replace(point=turn @ self.datum.point)
 
     def take_datum(self, datum: Datum, held: float) -> None:
         """Measure depth from a new touch of the rim, which no earlier slip affects."""

@@ -11,6 +11,7 @@ from peg_sdk.interfaces.policy import Policy
 from peg_sdk.interfaces.search import Search
 from peg_sdk.settings.limits import Limits, spring_travel
 from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.neighbours import Rival, rivals_of
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Task
@@ -36,6 +37,7 @@ class Job:
         previous: The task of the last insertion, if there was one.
         memory: What earlier calls on this cell have shown.
         findings: What this one has.
+        rivals: The other places at which the peg could go in.
     """
 
     task: Task
@@ -51,6 +53,9 @@ class Job:
     previous: Task | None = None
     memory: Memory = Factory(Memory)
     findings: Findings = Factory(lambda job: Findings.before(job.task, job.skill), takes_self=True)
+    rivals: tuple[Rival, ...] = Factory(
+        lambda job: tuple(rivals_of(job.task.part, job.task.hole.neighbours)), takes_self=True
+    )
 
     @cached_property
     def zones(self) -> Zones:

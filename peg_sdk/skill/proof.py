@@ -42,7 +42,7 @@ def rim_depth(job: Job) -> float:
 
 def opening_depth(job: Job) -> float:
     """Return the depth from which the peg is surely past the rim and the chamfers."""
-    datum, part = job.findings.datum, job.task.part
+    datum, part = job.findings.datum, job.task.part.entry
     reach = max(aiming.chamfers(job) + aiming.CHAMFER_ERROR, UNSTATED_CHAMFERS)
     return min(reach + datum.error + datum.center_error, part.target_depth / 2)
 
@@ -52,7 +52,7 @@ def bottom_band(job: Job) -> float:
 
     It is a third of the worst case, in which the point that touched the rim is now the highest.
     """
-    lean = 2 * job.task.part.outline.radius * most_lean(job)
+    lean = 2 * job.task.part.mating.seat_radius * most_lean(job)
     return (window(job) + lean + (0.0 if job.findings.datum.is_touched else window(job))) / 3
 
 

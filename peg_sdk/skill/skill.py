@@ -20,8 +20,10 @@ from peg_sdk.skill.call import Running, Work, announce, perform
 from peg_sdk.skill.job import Job
 from peg_sdk.skill.proof import depth_error
 from peg_sdk.skill.sensing import Rig
+from peg_sdk.skill.shaft_search import ShaftSearch
 from peg_sdk.skill.station import Station, claim
 from peg_sdk.skill.steps.withdraw import Halt
+from peg_sdk.skill.symmetry import at_nearest_yaw
 from peg_sdk.skill.zones import Zones
 
 
@@ -76,6 +78,9 @@ class InsertionSkill:
                 raise InputError(problem)
             for key, problem in mating_faults(task, has_locator=cell.locator is not None):
                 raise InputError(f"{key}: {problem}")
+            staged = task
+            if tip := self._tip_in_base(task):
+                task = at_nearest_yaw(task, tip)
             job = self._job(station, task)
             for key, problem in task_faults(task, job.safety, job.timing):
                 raise InputError(f"{key}: {problem}")
@@ -84,7 +89,7 @@ class InsertionSkill:
                     "the peg is still in the hole or on its rim; release the part and call "
                     "retract() or `peg-skill retract` first"
                 )
-            cell.stage(task)
+            cell.stage(staged)
             station.task = task
             result = perform(
                 self._rig,
@@ -181,6 +186,7 @@ class InsertionSkill:
         cell, settings = self._cell, self._cell.settings
         if settings.mounts is None:
             raise InputError("the cell has no mounts section")
+        search = cell.search if cell.compliance else None
         return Job(
             task=task,
             mounts=settings.mounts,
@@ -190,7 +196,7 @@ class InsertionSkill:
             skill=settings.skill,
             policy=cell.policy,
             compliance=cell.compliance,
-            search=cell.search if cell.compliance else None,
+            search=ShaftSearch(search) if search and task.part.hub else search,
             has_locator=cell.locator is not None,
             previous=station.task,
             memory=station.memory,

@@ -6,6 +6,7 @@ from peg_sdk.skill.executor import Executor
 from peg_sdk.skill.step import Ending, Step
 from peg_sdk.skill.steps.approach import Approach
 from peg_sdk.skill.steps.check_mounting import CheckMounting
+from peg_sdk.skill.steps.circle import Circle
 from peg_sdk.skill.steps.cross import Cross
 from peg_sdk.skill.steps.feel_around import FeelAround
 from peg_sdk.skill.steps.feel_walls import FeelWalls
@@ -19,6 +20,7 @@ from peg_sdk.skill.steps.slide import Slide
 from peg_sdk.skill.steps.survey_rim import SurveyRim
 from peg_sdk.skill.steps.tare import TareFree
 from peg_sdk.skill.steps.touch_rim import TouchRim
+from peg_sdk.skill.steps.turn import Turn
 from peg_sdk.skill.steps.unload import Unload
 from peg_sdk.skill.steps.verify import Verify
 
@@ -40,11 +42,15 @@ INSERTION: Table = {
         Ending.AT_DEPTH: Verify,
         Ending.MIDWAY: FeelWalls,
         Ending.ON_RIM: Land,
+        Ending.ON_LEDGE: Circle,
+        Ending.ON_KEY: Turn,
         Ending.JAMMED: Relieve,
         Ending.FAILED: Retry,
     },
     FeelWalls: {Ending.DONE: Insert, Ending.UNMEASURED: SurveyRim, Ending.FAILED: Retry},
     SurveyRim: {Ending.DONE: Cross, Ending.FAILED: Retry},
+    Circle: {Ending.GAVE_WAY: Insert, Ending.JAMMED: Relieve},
+    Turn: {Ending.GAVE_WAY: Insert, Ending.LIFTED: Cross, Ending.FAILED: Retry},
     Relieve: {Ending.GAVE_WAY: Insert, Ending.ON_RIM: Land, Ending.FAILED: Retry},
     Verify: {
         Ending.SEATED: None,

@@ -28,7 +28,7 @@ _LEAST_GAIN, _RECOVERY = 1 / 16, 1.04
 def turn_speed(job: Job) -> float:
     """Return how fast the peg may turn in contact, so that a sudden stop passes no limit."""
     tool = job.task.tool
-    for_force = 0.7 * job.touch_speed / job.task.part.outline.radius
+    for_force = 0.7 * job.touch_speed / job.task.part.mating.seat_radius
     for_torque = 0.4 * job.safety.max_torque / (tool.rotational_stiffness * job.timing.lag_s)
     return min(for_force, for_torque, job.limits.turn_speed)
 

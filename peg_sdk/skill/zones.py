@@ -48,7 +48,8 @@ class Zones:
         self.corridor = self.lateral + SLACK
         lean = self._radius * (_SEARCH_LEAN + 2.5 * self.tilt)
         self.hop_height = self.slow_height + HEADROOM + lean
-        sideways = 2.5 * part.clearance + part.chamfer + part.hole_chamfer + SIDE_STEP
+        sideways = 2.5 * part.clearance + part.chamfer + part.entry.hole_chamfer + SIDE_STEP
+        sideways += part.entry.max_clearance - part.clearance
         self.reach = self.corridor + sideways + part.target_depth * stated.tilt
 
     @property

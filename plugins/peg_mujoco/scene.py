@@ -112,7 +112,10 @@ class Scene:
             shift = self.decoy.points[0] - self.opening.points[0]
             return [self.openings[0].moved(shift)._replace(points=self.decoy.points)]
         prisms = self.female.mating.beside(self.task.hole.neighbours)
-        return [Solid.as_stated(prism, is_hole=True) for prism in prisms]
+        holes = [Solid.as_stated(prism, is_hole=True) for prism in prisms]
+        return (
+            holes if self.female.steps else [it._replace(chamfer=self.hole_chamfer) for it in holes]
+        )
 
     @cached_property
     def hub(self) -> Solid | None:

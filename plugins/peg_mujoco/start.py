@@ -129,7 +129,9 @@ def _draw_path(scene: Scene, above: Pose, rng: np.random.Generator) -> list[Pose
         direction[2] = abs(direction[2])
         offset = direction * (rng.uniform(*DISTANCES) / norm(direction))
         turn = rng.uniform(-MAX_YAW, MAX_YAW)
-    start, yaw = hole.apply(offset), hole.rpy[2] + turn
+    # Where the hole's yaw is unknown, the start must not give it away.
+    is_unknown = scene.task.hole.uncertainty.yaw > MAX_YAW + 1e-9
+    start, yaw = hole.apply(offset), turn if is_unknown else hole.rpy[2] + turn
     shares = np.linspace(0, 1, _PATH_POINTS + 1)[1:]
     return [above @ Pose.from_rpy(share * start, (0, 0, share * yaw)) for share in shares]
 

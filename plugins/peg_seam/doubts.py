@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from peg_sdk import Array, CameraMount, Image, Task, norm
-from peg_seam.fit import GROWTH, HOLE, MOUNT, Fit, Trace
+from peg_sdk import Array, CameraMount, Image, Part, Task, norm
+from peg_seam.fit import GROWTH, HOLE, HOLE_CHAMFER, MOUNT, Fit, Trace
 
 DARK = "the image is dark; check the lights and the lens cover"
 BLANK = "the image is blank; check that the lens is uncovered and not dazzled"
@@ -15,9 +15,22 @@ NO_OPENING = "there is no opening within the stated uncertainty of the believed 
 TWO_OPENINGS = "more than one opening lies within the stated uncertainty of the believed hole"
 WRONG_OUTLINE = "the opening in view does not have the part's outline"
 TOO_SMALL = "the opening in view is smaller than the peg"
+TOO_LARGE = "the opening in view is so much wider than stated that it may be a neighbour"
+NOT_ONE_PEG = "the seam locator knows only one held peg, and no pins, hub or splines"
 
+MOST_KEYWAYS = 0.15
+"""The share of a rim that keyways may take. The fit passes over them as it does over glare."""
+MOST_GROWTH = 0.00075
+"""In metres, on each side: half of what a neighbour differs by, if only sight tells it apart."""
 SLACK = 0.001
 """How far past a stated bound a hole is still taken for the one that was meant, in metres."""
+
+
+def part_doubt(part: Part) -> str | None:
+    """Return why a part is to be found by touch, if the network knows nothing like it."""
+    keyways = part.keys.count * part.keys.width if part.keys else 0.0
+    is_splined = keyways > MOST_KEYWAYS * math.tau * part.outline.radius
+    return NOT_ONE_PEG if part.pins or part.hub or is_splined else None
 
 
 def image_doubt(image: Image) -> str | None:
@@ -58,6 +71,8 @@ def fit_doubt(fit: Fit, task: Task, mount: CameraMount) -> str | None:
         return "the peg is not where the cell puts it; check part, tool.tip_mm and mounts.camera"
     if fit.state[GROWTH] + margins[GROWTH] < -task.part.clearance / 2 - 1e-4:
         return TOO_SMALL
+    if task.hole.neighbours and fit.state[GROWTH] + fit.state[HOLE_CHAMFER] > MOST_GROWTH:
+        return TOO_LARGE
     return None
 
 

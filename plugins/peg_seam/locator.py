@@ -1,5 +1,7 @@
 """The `seam` locator."""
 
+from attrs import evolve
+
 from peg_sdk import (
     CameraMount,
     Context,
@@ -11,6 +13,7 @@ from peg_sdk import (
     Trajectory,
     Unseen,
 )
+from peg_seam.doubts import part_doubt
 from peg_seam.marks import Marker
 from peg_seam.options import SeamOptions
 from peg_seam.tracker import Tracker
@@ -29,14 +32,18 @@ class SeamLocator(Locator):
         self._options = options or SeamOptions()
         self._marker = Marker(self._options.weights)
         self._tracker: Tracker | None = None
+        self._doubt: str | None = None
         self.rate_hz = self._options.rate
 
     def reset(self, task: Task, mount: CameraMount) -> None:
-        self._tracker = Tracker(Rig(task, mount, self._marker))
+        self._doubt = part_doubt(task.part)
+        self._tracker = Tracker(Rig(evolve(task, part=task.part.entry), mount, self._marker))
 
     def update(self, frame: Frame, flange_in_base: Trajectory) -> Estimate | Unseen:
         if self._tracker is None:
             raise StateError("the seam locator has no task; call reset before update")
+        if self._doubt:
+            return Unseen(self._doubt)
         rig = self._tracker.rig
         exposure = Exposure.of(
             rig, flange_in_base, frame.time_s, self._tracker.lag, self._options.timing_error

@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from peg_sdk import Array, Outline, rotation_from_rpy
+from peg_sdk import Array, Outline, Part, rotation_from_rpy
 from peg_sdk.coordinates import LATERAL
 
 _BLUNT = math.radians(150)
 """A wider corner than this guides no better than a round side."""
 
 _MOST_CORNERS = 6
+
+_OUTERMOST = 0.99
+"""Of the farthest pin's distance from the axis."""
 
 _LARGEST_GAP = math.radians(125)
 """Where no corner points within half of this of some direction, a round side leads that way."""
@@ -36,6 +39,18 @@ class Lead(NamedTuple):
         """Return the same on a peg that is turned about its axis."""
         turn = rotation_from_rpy(0, 0, yaw)[LATERAL, LATERAL]
         return self._replace(direction=turn @ self.direction, point=turn @ self.point)
+
+
+def leads_for(part: Part) -> tuple[Lead, ...]:
+    """Return a part's. Of several round pins, one of the outermost leads, straight outwards."""
+    if not (part.pins and part.peg_outline.is_round):
+        return leads_of(part.outline)
+    reaches = np.hypot(*part.pin_centers.T)
+    outermost = part.pin_centers[reaches > _OUTERMOST * reaches.max()][:_MOST_CORNERS]
+    return tuple(
+        Lead(direction, center + part.peg_outline.radius * direction, math.pi / 2)
+        for center, direction in zip(outermost, _unit(outermost), strict=True)
+    )
 
 
 @lru_cache(maxsize=16)

@@ -8,7 +8,7 @@ import shapely
 
 from peg_sdk import Array, SearchBrief, norm
 from peg_sdk.coordinates import YAW, tilt_lowering
-from peg_search.lead import Lead, half_width_of, leads_of
+from peg_search.lead import Lead, half_width_of, leads_for
 
 MARGIN = 0.0003
 """In m: a pass starts and ends this far beyond where the hole may be."""
@@ -47,7 +47,7 @@ class Pass(NamedTuple):
 
 def first_pass(brief: SearchBrief) -> Pass:
     """Return the pass from just behind the hole's bound, with another corner in each attempt."""
-    leads = leads_of(brief.part.outline)
+    leads = leads_for(brief.part)
     lead = leads[(brief.attempt - 1) % len(leads)].turned(brief.aim[YAW])
     run_up = min(brief.lateral / math.sin(lead.half_angle), brief.lateral + MOST_RUN_UP) + MARGIN
     return Pass(lead, -run_up * lead.direction, False)
@@ -55,12 +55,12 @@ def first_pass(brief: SearchBrief) -> Pass:
 
 def can_steer(brief: SearchBrief) -> bool:
     """Whether the peg is wide enough for the torques to tell on which side it rests."""
-    return half_width_of(brief.part.outline) > 2.5 * brief.lever_error
+    return half_width_of(brief.part.peg_outline) > 2.5 * brief.lever_error
 
 
 def can_probe(brief: SearchBrief) -> bool:
     """Whether the hole is far, and a corner that dips can be told from one that rests."""
-    return brief.lateral > NEAR and can_steer(brief)
+    return brief.lateral > NEAR and can_steer(brief) and not brief.part.pins
 
 
 class Planner:
@@ -98,7 +98,7 @@ class Planner:
             chosen = first_pass(brief)
             self._weights *= np.where(self._finds(chosen), MISS_RATE, 1)
             return chosen
-        leads = [lead.turned(brief.aim[YAW]) for lead in leads_of(brief.part.outline)]
+        leads = [lead.turned(brief.aim[YAW]) for lead in leads_for(brief.part)]
         if not self._candidates:
             self._candidates = [
                 (it, self._finds(it)) for lead in leads for it in self._around(lead)
@@ -120,7 +120,7 @@ class Planner:
         if self._is_probing:
             places = [(back, lane) for back in (0.0, 0.5, 1.0) for lane in (0.0, 0.6, -0.6)]
         else:
-            spacing = min(half_width_of(self._brief.part.outline), 1.5 * self._capture(lead))
+            spacing = min(half_width_of(self._brief.part.peg_outline), 1.5 * self._capture(lead))
             count = min(math.ceil(bound / spacing) + 1, 8)
             places = [(1.0, lane / (count + 0.3)) for lane in range(-count, count + 1)]
         starts = [lane * bound * aside - back * longest * ahead for back, lane in places]
@@ -139,7 +139,7 @@ class Planner:
             way,
             1
             if tried.is_probe
-            else _SWEEP_POINTS + int(way / half_width_of(brief.part.outline) * 2),
+            else _SWEEP_POINTS + int(way / half_width_of(brief.part.peg_outline) * 2),
         )
         points = (tried.start + lead.point + np.outer(along, lead.direction))[
             :, None
@@ -160,7 +160,11 @@ class Planner:
         if lead.half_angle < math.pi / 2 or can_steer(brief):
             return math.inf
         part = brief.part
-        return part.outline.radius / 4 + part.clearance / 2 + (part.chamfer + part.hole_chamfer) / 2
+        return (
+            part.peg_outline.radius / 4
+            + part.clearance / 2
+            + (part.chamfer + part.hole_chamfer) / 2
+        )
 
     def _cost(self, tried: Pass, here: Array) -> float:
         """In metres of sliding. A hop is about four times as quick, but has to land."""

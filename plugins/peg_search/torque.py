@@ -6,6 +6,7 @@ from peg_sdk import Array, Context, Feel, NoOptions, Search, SearchBrief, Search
 from peg_sdk.coordinates import LATERAL, tilt_lowering
 from peg_search.dip import Dip
 from peg_search.passes import MARGIN, Planner, can_probe, first_pass
+from peg_search.pivot import Pivot
 
 
 class TorqueSearch(Search):
@@ -24,7 +25,7 @@ class TorqueSearch(Search):
         here = (setpoint - self._brief.aim)[LATERAL]
         if (chosen := self._planner.next(here)) is None:
             return None
-        self._dip = Dip(self._brief, chosen)
+        self._dip = (Pivot if self._brief.part.pins else Dip)(self._brief, chosen)
         self._moves = self._dip.moves()
         ahead, offset = chosen.lead.direction, here - chosen.start
         if offset @ ahead < MARGIN and abs(offset @ tilt_lowering(ahead)) < MARGIN:

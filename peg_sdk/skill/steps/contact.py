@@ -62,7 +62,7 @@ class ContactStep(Step):
     @property
     def across(self) -> tuple[slice, ...]:
         """The axes that line the peg up with the opening."""
-        return (LATERAL,) if self.job.task.part.outline.is_round else (LATERAL, TURN)
+        return (LATERAL, TURN) if self.job.task.part.mating.has_yaw else (LATERAL,)
 
     @property
     def depth(self) -> float:
@@ -109,7 +109,7 @@ class ContactStep(Step):
         if recoil := self._recoil(push):
             twist[Z] = max(twist[Z], recoil)
         twist += extra
-        point = clip_norm(center_of_pressure(state.wrench), self.job.task.part.outline.radius)
+        point = clip_norm(center_of_pressure(state.wrench), self.job.task.part.mating.radius)
         twist[Z] -= min(rise_of(state.velocity[TILT], point), 0.0)
         return twist
 
@@ -222,7 +222,7 @@ class ContactStep(Step):
             pose=np.mean([state.pose for state in window], axis=0),
             wrench=wrench,
             held=float(wrenches[:, Z].min()),
-            point=clip_norm(center_of_pressure(wrench), self.job.task.part.outline.radius),
+            point=clip_norm(center_of_pressure(wrench), self.job.task.part.mating.radius),
             point_error=math.hypot(lever_error(self.job, self.state), 2 * scatter),
         )
 

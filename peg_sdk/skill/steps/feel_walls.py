@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, Z
+from peg_sdk.coordinates import LATERAL, Z, tilt_lowering
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming
@@ -20,7 +20,7 @@ _LOST_MOTION = 0.0005
 def wall_travel(job: Job, state: State) -> float:
     """Return the farthest that a peg in its hole can go toward its longest side unopposed."""
     bend = 2 * state.thresholds.contact / job.task.tool.stiffness[0]
-    return 2 * job.task.part.clearance + bend + _LOST_MOTION
+    return 2 * job.task.part.entry.max_clearance + bend + _LOST_MOTION
 
 
 class FeelWalls(ContactStep):
@@ -35,24 +35,34 @@ class FeelWalls(ContactStep):
     def moves(self) -> Moves[Ending]:
         job, findings = self.job, self.job.findings
         if not (findings.has_walls or findings.aim.is_seen):
-            start, walls = self.state.setpoint, []
-            sides = np.outer((1, -1), aiming.across(job, start))
-            if findings.wall is not None:
-                sides = findings.wall[None]
-            for side in sides:
-                if (wall := (yield from self._feel(start, side))) is None:
+            across = aiming.across(job, self.state.setpoint)
+            if job.task.part.mating.held_from:
+                # In a counterbore, the middle both ways is where the tip's own hole lies.
+                axes = [np.outer((1, -1), axis) for axis in (across, tilt_lowering(across))]
+            else:
+                axes = [np.outer((1, -1), across) if findings.wall is None else findings.wall[None]]
+            for sides in axes:
+                if (middle := (yield from self._centre(sides))) is None:
                     findings.depth, findings.cause = self.depth, Cause.NO_WALLS
                     return Ending.FAILED
-                walls.append(wall)
-            middle = self.state.setpoint.copy()
-            middle[LATERAL] = np.mean(walls, axis=0)
-            if len(walls) == 1:
-                bend = findings.datum.compliance * self.state.thresholds.contact
-                middle[LATERAL] -= sides[0] * (job.task.part.clearance / 2 + bend)
-            while not self.is_at(middle):
-                yield self.toward(middle)
             findings.has_walls, findings.entry = True, middle
         return Ending.UNMEASURED if needs_survey(job) else Ending.DONE
+
+    def _centre(self, sides: Array) -> Moves[Array | None]:
+        """Feel toward one side or two, and return the set-point in the middle; None if open."""
+        job, start, walls = self.job, self.state.setpoint, []
+        for side in sides:
+            if (wall := (yield from self._feel(start, side))) is None:
+                return None
+            walls.append(wall)
+        middle = self.state.setpoint.copy()
+        middle[LATERAL] = np.mean(walls, axis=0)
+        if len(walls) == 1:
+            bend = job.findings.datum.compliance * self.state.thresholds.contact
+            middle[LATERAL] -= sides[0] * (job.task.part.clearance / 2 + bend)
+        while not self.is_at(middle):
+            yield self.toward(middle)
+        return middle
 
     def _feel(self, start: Array, side: Array) -> Moves[Array | None]:
         """Return the set-point's (x, y) at which a wall pushed back, or None."""

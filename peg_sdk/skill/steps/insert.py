@@ -2,8 +2,9 @@
 
 from peg_sdk.coordinates import TILT, Z
 from peg_sdk.interfaces.events import Phase
-from peg_sdk.skill import aiming, pacing, proof
+from peg_sdk.skill import aiming, gates, identity, pacing, proof
 from peg_sdk.skill.estimators.depth import REPEATABILITY
+from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
@@ -28,14 +29,18 @@ class Insert(ContactStep):
         while True:
             state, depth = self.state, self.depth
             if depth > opening:
+                if identity.may_be_in_neighbour(job, state.pose):
+                    findings.depth, findings.cause = depth, Cause.NEIGHBOUR
+                    return Ending.FAILED
                 findings.inside = state.setpoint
                 if findings.entry is None:
                     findings.entry = state.setpoint
             if ending := self._arrival(depth, opening):
                 return ending
-            taken_up = (depth - aiming.chamfers(job)) * job.zones.tilt / job.task.part.clearance
+            taken_up = aiming.engaged(job, depth) * job.zones.tilt / job.task.part.clearance
             may_wedge = depth > opening and taken_up > TURNS_FROM
-            axes = self.across + (TILT,) * may_wedge
+            # A key or step on its ledge is a lever, and yielding to it would wedge the tip.
+            axes = self.across + (TILT,) * (may_wedge and not gates.at(job, depth))
             if not self.is_resisted:
                 # A peg that has recoiled from something would only strike it again.
                 is_calm = state.time_s >= calm_from_s and depth > met_at + REPEATABILITY
@@ -47,6 +52,9 @@ class Insert(ContactStep):
             met_at = depth
             if firm := (yield from self.press(state.thresholds.press, axes)):
                 findings.depth, findings.stop = self.depth, firm
+                gate = gates.at(job, findings.depth)
+                if gate and findings.sought != (findings.attempts, gate):
+                    return Ending.ON_KEY if gate.pitch else Ending.ON_LEDGE
                 return Ending.ON_RIM if findings.depth < proof.rim_depth(job) else Ending.JAMMED
             calm_from_s = self.state.time_s + self.lag
 
@@ -56,7 +64,8 @@ class Insert(ContactStep):
         height = self.state.setpoint[Z]
         is_at_bottom = part.has_bottom and depth > part.depth - proof.window(job)
         if not (findings.has_walls or findings.aim.is_seen) or needs_survey(job):
-            midway = min(max(opening + WALL_HEIGHT, part.target_depth / 3), 0.8 * part.target_depth)
+            lead = part.entry.target_depth
+            midway = min(max(opening + WALL_HEIGHT, lead / 3), 0.8 * lead)
             if is_at_bottom or height < self._height_at(midway):
                 return Ending.MIDWAY
         if not part.has_bottom:
@@ -75,6 +84,9 @@ class Insert(ContactStep):
             speeds.append(watch.speed(state))
         if (band := pacing.opening_band(job, state)) and depth < band[1]:
             speeds.append(self.speed_down_to(self._height_at(band[0]), pacing.opening_speed(job)))
+        if gate := gates.ahead(job, depth):
+            highest = self._height_at(gates.band_of(job, gate)[0])
+            speeds.append(self.speed_down_to(highest, job.touch_speed))
         if part.has_bottom:
             near = self._height_at(part.depth - proof.bottom_band(job))
             speeds.append(self.speed_down_to(near, job.touch_speed))

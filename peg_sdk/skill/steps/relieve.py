@@ -43,14 +43,14 @@ class Relieve(ContactStep):
                 findings.jam_depth, findings.reliefs = self.depth, 0
             if part.has_bottom and self.depth > part.depth - 0.8 * proof.window(job):
                 return Ending.GAVE_WAY
-            engaged = self.depth - aiming.chamfers(job)
+            engaged = aiming.engaged(job, self.depth)
             is_in = engaged > part.outline.radius * job.zones.tilt
             if findings.reliefs >= (len(PUSHES) if is_in else TRIES_AT_OPENING):
                 break
             push = max(min(PUSHES[findings.reliefs] * press, job.hardest_press), press)
             findings.reliefs += 1
             is_off_center = job.compliance and norm(firm.point) > firm.point_error
-            inwards = -firm.point if is_off_center else findings.inwards
+            inwards = -part.mating.sense * firm.point if is_off_center else findings.inwards
             is_at_opening = self.depth < proof.opening_depth(job)
             if job.compliance and is_at_opening and findings.reliefs % 2 and inwards.any():
                 yield from self._nudge(inwards / norm(inwards))

@@ -16,8 +16,8 @@ from peg_sdk.skill.steps.tare import tare
 WIDENING, LEAST_WIDENED = 3.0, 0.001
 """A seen hole that was missed is next sought this many times as widely, and at least so many m."""
 
-_FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP)
-_AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW)
+_FINAL = (Cause.NOTHING_TOUCHED, Cause.NO_WALLS, Cause.SLIP, Cause.NO_KEYWAY)
+_AT_OPENING = (Cause.NO_OPENING, Cause.TOO_SMALL, Cause.YAW, Cause.NEIGHBOUR)
 
 
 class ComeOut(LiftingStep):

@@ -59,5 +59,5 @@ class Slide(ContactStep):
             if norm(place) > job.zones.reach - SLACK / 2 and place.dot(twist[LATERAL]) > 0:
                 return Ending.MISSED
             # A peg that has fallen in goes no deeper until it is upright and walled in.
-            is_falling = depth > job.task.part.target_depth / 2
+            is_falling = depth > job.task.part.entry.target_depth / 2
             yield self.advance(0.0 if is_falling else landing, push, (), twist)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, TILT, tilt_lowering
+from peg_sdk.coordinates import LATERAL, TILT, Z, rise_of, tilt_lowering
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.depth import REPEATABILITY, Datum, fit_rim
@@ -39,11 +39,11 @@ class SurveyRim(GaugingStep):
         swing = outline.radius * job.zones.tilt + distance * job.task.hole.uncertainty.tilt
         known = findings.datum.height
         self.highest = known + outline.radius * lean + swing
-        touches = []
+        touches, sense = [], job.task.part.mating.sense
         for angle in np.arange(TOUCHES) * math.tau / TOUCHES:
             side = np.array((math.cos(angle), math.sin(angle)))
             self.place = entry.copy()
-            self.place[LATERAL] += distance * side
+            self.place[LATERAL] += sense * distance * side
             self.place[TILT] = tilt_lowering(lean * side)
             self.place = aiming.within_reach(job, self.place)
             upright = self.state.setpoint.copy()
@@ -57,7 +57,10 @@ class SurveyRim(GaugingStep):
         upright = self.state.setpoint.copy()
         upright[TILT] = 0.0
         yield from self.hop(upright, self.highest + JUST_CLEAR)
-        height, entry[TILT] = fit_rim(outline, [it.unloaded for it in touches], job.zones.tilt)
+        poses = [touch.unloaded for touch in touches]
+        for pose in poses if sense < 0 else ():  # The outline that touches is around the shaft.
+            pose[Z] += rise_of(pose[TILT], (entry - pose)[LATERAL])
+        height, entry[TILT] = fit_rim(outline, poses, job.zones.tilt)
         if height < known - 2 * swing - 2 * REPEATABILITY:  # These touches were on a chamfer.
             findings.cause = Cause.UNPROVED
             return Ending.FAILED

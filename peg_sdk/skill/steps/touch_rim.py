@@ -5,7 +5,7 @@ import math
 from peg_sdk.coordinates import LATERAL, TILT, Z, rise_of
 from peg_sdk.geometry.rotation import norm
 from peg_sdk.interfaces.events import Phase
-from peg_sdk.skill import aiming
+from peg_sdk.skill import aiming, identity
 from peg_sdk.skill.estimators.depth import REPEATABILITY, Datum
 from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.estimators.lateness import Lateness
@@ -40,6 +40,8 @@ class TouchRim(GaugingStep):
         job, findings = self.job, self.job.findings
         self.looks = findings.attempts == 1
         self._follow(self.state.hole if self.looks and self.state.hole.is_seen else findings.aim)
+        if not findings.aim.is_seen:  # Even a touch could fall into a neighbour.
+            identity.require_told_apart(job, self.state)
         if aiming.is_depth_stated(job):
             return self._ending()
         if self.looks:
@@ -161,6 +163,7 @@ class TouchRim(GaugingStep):
 
     def _ending(self) -> Ending:
         findings = self.job.findings
+        identity.require_told_apart(self.job, self.state)
         is_first = findings.attempts == 1 or self.job.search is None
         if findings.entry is not None or (is_first and aiming.is_aimed(self.job, findings.aim)):
             return Ending.AIMED

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from peg_mujoco.bench import nist
 from peg_mujoco.bench.episode import MAX_FORCE_N, Row, run_episode
 from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, RANDOM_SHAPE
 from peg_mujoco.bench.report import print_report
@@ -75,6 +76,8 @@ def bench(
     conditions = suite_named(suite, flaws)
     if conditions.own and shapes not in (ALL_SHAPES, OWN_PART):
         raise InputError("--shapes: suite own inserts the cell's part; leave the option out")
+    if conditions.nist and shapes != ALL_SHAPES:
+        raise InputError("--shapes: suite nist inserts its own nine parts; leave the option out")
     if out is not None:
         _require_writable(out)
     own = overrides or []
@@ -98,7 +101,7 @@ def bench(
         print_json(report)
     else:
         print_report(report)
-        if not conditions.own and shapes != OWN_PART and Path(cell).is_file():
+        if not (conditions.own or conditions.nist) and shapes != OWN_PART and Path(cell).is_file():
             say(f"\nthe parts were drawn; --shapes {OWN_PART} inserts the one in {cell}")
     if out is not None:
         write_whole(out, json.dumps(report | {"rows": rows}, indent=1))
@@ -110,10 +113,12 @@ def _plan(
     """Check the cell and the overrides at once, then draw the episodes as they are needed."""
     common = common_overrides(suite, load_cell(cell))
     settings = load_cell(cell, common)
+    shapes = nist.PARTS if suite.nist else shapes
 
     def draw(seed: int) -> Episode:
         drawn, fault = draw_overrides(suite, settings, seed, shapes)
-        return Episode(cell, seed, (*common, *drawn, *own), fault)
+        name = shapes[seed % len(shapes)] if suite.nist else None
+        return Episode(cell, seed, (*common, *drawn, *own), fault, name)
 
     part = load_cell(cell, draw(seeds[0]).overrides).part
     if suite.own and part.read_from:  # So that no episode reads the CAD files again.

@@ -49,7 +49,7 @@ def run_episode(episode: Episode) -> Row:
     return result.to_json() | {
         "duration_s": round(result.duration_s - result.check_s, 3),
         "seed": episode.seed,
-        "shape": part.shape,
+        "shape": episode.part_name or part.shape,
         "size_mm": round(1e3 * float(np.max(part.size or width_of(part.outline.points))), 1),
         "in_view": in_view,
         "renderer": renderer,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import evolve, frozen
 
-from peg_mujoco.bench import workshop
+from peg_mujoco.bench import nist, workshop
 from peg_mujoco.bench.faults import FAULTS, WORKSHOP_FAULTS, draw_fault
 from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, draw_outline, width_of
 from peg_mujoco.bench.own import TWIN, own_twins
@@ -33,6 +33,7 @@ class Suite:
         flaws: The multiple of their size at which the workshop's flaws are drawn; 0 is none.
         cobot: The force sensor is noisy, and takes off the tool's weight.
         blind: The cell loses its camera.
+        nist: The parts of NIST's task board take turns, in place of drawn ones.
         own: Only the devices are replaced, and the other fields do not count.
     """
 
@@ -47,6 +48,7 @@ class Suite:
     flaws: float = 0.0
     cobot: bool = False
     blind: bool = False
+    nist: bool = False
     own: bool = False
 
 
@@ -64,6 +66,7 @@ SUITES = {
     "shop-touch": evolve(SHOP, blind=True, lateral_mm=2, yaw_deg=1),
     "shop-cobot": evolve(SHOP, cobot=True),
     "shop-faults": evolve(SHOP, faults=WORKSHOP_FAULTS),
+    "nist": evolve(SHOP, nist=True, lateral_mm=5),
     "own": Suite(own=True),
 }
 
@@ -75,6 +78,7 @@ class Episode(NamedTuple):
     seed: int
     overrides: tuple[str, ...]
     fault: str | None
+    part_name: str | None = None
 
 
 def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
@@ -121,6 +125,8 @@ def draw_overrides(
     # The true top, which differs by up to height_mm, is 30 to 100 mm above the table.
     low, high = (300, -200, 30 + suite.height_mm), (700, 200, 100 - suite.height_mm)
     position, yaw = rng.uniform(low, high).round(1).tolist(), round(rng.uniform(-180, 180), 1)
+    if suite.nist:
+        position[2] = nist.height_mm(shapes[index])
     bounds = {
         "lateral_mm": suite.lateral_mm,
         "height_mm": suite.height_mm,
@@ -147,6 +153,10 @@ def draw_overrides(
         section, keys = draw_fault(fault, bounds, part["depth_mm"], rng)
         sections[section] |= keys
     hole_keys = {"position_mm": position, "rpy_deg": [0, 0, yaw], "uncertainty": bounds}
+    if suite.nist:
+        hole_keys["neighbours"] = nist.neighbours(shapes[index])
+    elif cell.hole.neighbours and shapes[index] != OWN_PART:
+        hole_keys["neighbours"] = []
     return _as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
 
 
@@ -169,6 +179,10 @@ def _draw_part(
     """Return the keys of `part`, and those of `world` in which the true part differs."""
     if shape == OWN_PART:
         return file_form(cell.part) | {"read_from": None}, {}  # The note would need quotes.
+    if suite.nist:
+        part = nist.part_keys(shape)
+        true = {key: part[key] for key in ("chamfer_mm", "hole_chamfer_mm")}
+        return part | workshop.tell_chamfers(suite.flaws, true, rng), true
     if not suite.flaws:
         return draw_outline(shape, rng) | {"clearance_mm": suite.clearance_mm, "depth_mm": 20}, {}
     part = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)

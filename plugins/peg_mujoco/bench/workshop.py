@@ -78,6 +78,12 @@ def draw_chamfers(
     """Return the true chamfers, as keys of `world`, and the told ones, as keys of `part`."""
     on_hole = 0.0 if sharp else round(rng.uniform(0.3, min(1, size_mm / 16)), 2)
     true = {"chamfer_mm": on_hole / 2, "hole_chamfer_mm": on_hole}
+    return true, tell_chamfers(times, true, rng)
+
+
+def tell_chamfers(
+    times: float, true: dict[str, float], rng: np.random.Generator
+) -> dict[str, float]:
+    """Return what the cell is told of some true chamfers."""
     error = times * _CHAMFER_TOLD_WITHIN_MM
-    told = {key: max(0.0, round(mm + error * rng.uniform(-1, 1), 3)) for key, mm in true.items()}
-    return true, told
+    return {key: max(0.0, round(mm + error * rng.uniform(-1, 1), 3)) for key, mm in true.items()}

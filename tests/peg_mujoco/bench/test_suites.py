@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from attrs import evolve
 
+from peg_mujoco.bench import nist
 from peg_mujoco.bench.faults import FAULTS
 from peg_mujoco.bench.outlines import NAMED_SHAPES, width_of
 from peg_mujoco.bench.suites import SUITES, common_overrides, draw_overrides, suite_named
@@ -197,3 +198,16 @@ def test_own_gives_a_real_cell_twins_with_its_delay_and_keeps_all_else(tmp_path)
     path.write_text(re.sub("tool:.*", "", REAL_CELL))
     with pytest.raises(InputError, match="needs the cell's tool"):
         settings_of("own", 3, cell=path, stated=[])
+
+
+def test_nist_takes_its_nine_parts_in_turn_with_the_other_holes_present():
+    common = common_overrides(SUITES["nist"], load_cell("demo"))
+    settings, cells = load_cell("demo", common), []
+    for seed in range(9):
+        drawn, _ = draw_overrides(SUITES["nist"], settings, seed, nist.PARTS)
+        cells.append(load_cell("demo", [*common, *drawn]))
+    clearances_um = [round(1e6 * cell.part.clearance) for cell in cells]
+    assert clearances_um == [112, 114, 217, 517, 140, 180, 221, 248, 28]
+    assert [len(cell.hole.neighbours) for cell in cells] == 8 * [7] + [0]
+    assert [bool(cell.part.hub) for cell in cells] == 8 * [False] + [True]
+    assert {cell.hole.uncertainty.lateral for cell in cells} == {0.005}
