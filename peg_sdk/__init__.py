@@ -40,6 +40,7 @@ from peg_sdk.interfaces.augmentation import Augmentation
 from peg_sdk.interfaces.camera import Camera, Frame, Image
 from peg_sdk.interfaces.clock import Clock, RealClock
 from peg_sdk.interfaces.compliance import ComplianceController, ContactModel
+from peg_sdk.interfaces.curve import Curve, Verdict
 from peg_sdk.interfaces.device import Device, is_loopback
 from peg_sdk.interfaces.emulator import Emulator
 from peg_sdk.interfaces.events import (
@@ -69,6 +70,7 @@ from peg_sdk.settings.mating import Gate, Mating, Prism
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
 from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
+from peg_sdk.settings.seating import ForceWindow, Seating
 from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Hole, Task, Tool, Uncertainty
 
@@ -105,6 +107,7 @@ __all__ = [
     "ContactModel",
     "Context",
     "CrossSection",
+    "Curve",
     "Device",
     "DeviceError",
     "Document",
@@ -116,6 +119,7 @@ __all__ = [
     "ForceReading",
     "ForceSensor",
     "ForceSensorMount",
+    "ForceWindow",
     "Frame",
     "Gate",
     "Hole",
@@ -153,6 +157,7 @@ __all__ = [
     "Search",
     "SearchBrief",
     "SearchEnd",
+    "Seating",
     "SettingError",
     "Shoulder",
     "Sighting",
@@ -170,6 +175,7 @@ __all__ = [
     "Uncertainty",
     "UnreachableError",
     "Unseen",
+    "Verdict",
     "World",
     "Wrench",
     "clip_norm",

@@ -7,6 +7,7 @@ import numpy as np
 
 from peg_sdk.cell.mating_checks import mating_faults
 from peg_sdk.cell.registry import Registry
+from peg_sdk.cell.seating_checks import seating_faults
 from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.settings.cell import CellSettings, Choice
@@ -99,6 +100,7 @@ def unused_settings(settings: CellSettings) -> list[str]:
 def task_faults(task: Task, safety: Safety, timing: ArmTiming) -> Iterator[Fault]:
     """Find why the force limit could not be held with a tool on an arm."""
     tool = task.tool
+    yield from seating_faults(task, safety, FORCE_MARGIN)
     if Limits.of(tool, safety, timing.lag_s).contact_speed < SLOWEST_CONTACT:
         needed = math.ceil(1.05 * SLOWEST_CONTACT * tool.stiffness[1] * timing.lag_s / 0.8)
         yield (

@@ -26,6 +26,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "check": ("peg_sdk.cli.check:check", "Connect without moving, and report on each device."),
     "calibrate": ("peg_sdk.cli.calibrate:calibrate", "Measure the tool, delay and stiffness."),
     "teach": ("peg_sdk.cli.teach:teach", "Write the tip's present pose into a cell as its hole."),
+    "windows": ("peg_sdk.cli.windows:windows", "Propose force windows from good parts' logs."),
     "plugins": ("peg_sdk.cli.plugins:plugins", "List the plugins, or show one's options."),
     "pretrain": ("peg_sdk.cli.train:pretrain", "Pretrain a recipe's image encoder on a dataset."),
     "train": ("peg_sdk.cli.train:train", "Train a policy or a locator from a recipe."),

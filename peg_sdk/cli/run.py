@@ -135,6 +135,8 @@ def _print(report: Report) -> None:
     if report["attempts"]:
         depth = f"{report['depth_mm']:.1f} +/- {report['depth_uncertainty_mm']:.1f} mm"
         rows += [("depth", depth), ("attempts", report["attempts"])]
+    if curve := report.get("curve"):
+        rows.append(("force curve", curve["verdict"].replace("_", " ")))
     if truth := report.get("truth"):
         seated = "seated" if truth["seated"] else "not seated"
         rows.append(("simulated truth", f"{seated}, peak force {truth['peak_force_n']:.1f} N"))

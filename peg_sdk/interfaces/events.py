@@ -9,6 +9,7 @@ from attrs import frozen
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.camera import Frame
+from peg_sdk.interfaces.curve import Curve
 from peg_sdk.interfaces.locator import Estimate, Unseen
 from peg_sdk.settings.task import Task
 
@@ -42,6 +43,10 @@ class Outcome(StrEnum):
     """The peg stopped short: a jam, an obstruction or something in the way."""
     NO_BOTTOM = "no_bottom"
     """The peg went past the hole's depth, or felt no walls: it is not in the stated hole."""
+    REJECTED = "rejected"
+    """A part that is seated by force failed a test, which the result's `curve` names."""
+    STUCK = "stuck"
+    """Such a part would not come back out. The arm is holding it, unloaded: release it."""
     TIMEOUT = "timeout"
     """The time limit passed."""
     CANCELLED = "cancelled"
@@ -77,6 +82,7 @@ class Result:
         depth_uncertainty_m: How far off that may be, either way.
         attempts: How many times the peg was lowered to the hole.
         check_s: The part of the duration that went on checks made once for each opened cell.
+        curve: Of force against depth, if the part is seated by force and its pressing began.
     """
 
     outcome: Outcome
@@ -87,6 +93,7 @@ class Result:
     depth_uncertainty_m: float = 0.0
     attempts: int = 0
     check_s: float = 0.0
+    curve: Curve | None = None
 
     @property
     def success(self) -> bool:
@@ -105,7 +112,7 @@ class Result:
             "depth_uncertainty_mm": round(1e3 * self.depth_uncertainty_m, 2),
             "attempts": self.attempts,
             "check_s": round(self.check_s, 3),
-        }
+        } | ({"curve": self.curve.to_json()} if self.curve else {})
 
 
 class Started(NamedTuple):

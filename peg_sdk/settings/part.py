@@ -17,6 +17,7 @@ from peg_sdk.settings.features import Hub, Keys, Shoulder, Step
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mating import Mating
 from peg_sdk.settings.part_files import NO_CHAMFER, blaming_files, keys_from_files
+from peg_sdk.settings.seating import Seating
 from peg_sdk.settings.shape import Corners
 
 
@@ -49,6 +50,9 @@ class Part(CrossSection):
     shoulder: Shoulder | None = setting(None, help="A head or body that stays outside the hole.")
     keys: Keys | None = setting(None, help="A key or splines on a round peg.")
     hub: Hub | None = setting(None, help="The hole is in the held part, and this is its outside.")
+    seating: Seating | None = setting(
+        None, help="The forces by which a press fit, a seal or a latch is seated and accepted."
+    )
     file: Path | None = setting(None, help="In place of shape: a DXF, STL, OBJ or STEP file.")
     file_unit: Unit | None = setting(None, help="Of its numbers, where that is in doubt.")
     file_axis: Axis | None = setting(None, help="The way the held part goes in, in the file.")
@@ -73,13 +77,16 @@ class Part(CrossSection):
             raise SettingError(
                 "fit",
                 f"{self.fit} may be {1e3 * self.interference:g} mm too tight to slide in; choose "
-                "a clearance fit, such as H7/g6",
+                "a clearance fit, such as H7/g6, or for a light press state seating, with its "
+                "lead-in's clearance_mm",
             )
         if self.stop_depth is not None and self.stop_depth >= self.depth and not self.through:
             raise SettingError("stop_depth", "must be less than the depth, unless through is true")
         self._check_chamfers()
         if self.has_features:
             check_features(self)
+        if self.seating:
+            self.seating.check_hole(*self.walls, has_bottom=self.has_bottom)
 
     def _check_chamfers(self) -> None:
         if self.chamfer and not self.peg_outline.survives_inset(self.chamfer):
@@ -102,6 +109,12 @@ class Part(CrossSection):
     def target_depth(self) -> float:
         """How deep the tip is when the insertion is done."""
         return self.stop_depth or self.depth
+
+    @property
+    def walls(self) -> tuple[float, float]:
+        """The depths between which the peg is past all chamfers, steps and keys, and not home."""
+        past_gates = [gate.depth + gate.chamfers for gate in self.mating.gates]
+        return max([self.chamfer + self.hole_chamfer, *past_gates]), self.depth
 
     @property
     def has_features(self) -> bool:

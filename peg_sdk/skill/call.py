@@ -15,8 +15,8 @@ from peg_sdk.skill.job import Job
 from peg_sdk.skill.sensing import Rig
 from peg_sdk.skill.sight import Eyes
 from peg_sdk.skill.step import Ended, Step
+from peg_sdk.skill.steps.extract import withdrawal
 from peg_sdk.skill.steps.lifting import STUCK_LAGS
-from peg_sdk.skill.steps.withdraw import Withdraw
 
 Work = Callable[[Executor], tuple[Outcome, str]]
 
@@ -25,6 +25,7 @@ GAVE_UP = (
     Outcome.HOLE_NOT_SEEN,
     Outcome.BLOCKED,
     Outcome.NO_BOTTOM,
+    Outcome.REJECTED,
     Outcome.TIMEOUT,
 )
 """Endings after which the arm is sound and may back out."""
@@ -60,7 +61,7 @@ def perform(
     *,
     work: Work,
     prepare: Callable[[], Eyes | None] = lambda: None,
-    back_out: Callable[[Job], Step] = Withdraw,
+    back_out: Callable[[Job], Step] = withdrawal,
 ) -> Result:
     """Run `work` on a started arm, and turn every way in which it can end into a result.
 
@@ -101,6 +102,7 @@ def perform(
         duration_s=rig.clock.now() - began,
         peak_force_n=executor.peak_force if executor else 0.0,
         check_s=executor.check_s if executor else 0.0,
+        curve=job.findings.press_log.curve(job.task.part) if job.findings.press_log else None,
     )
 
 
@@ -127,10 +129,14 @@ def _work_or_back_out(
         way_out = max(job.zones.travel_height - state.setpoint[Z], 0.0)
         braking_s = norm(state.velocity[LINEAR]) / job.limits.acceleration
         allowance_s = 3 + 2 * STUCK_LAGS * job.timing.lag_s + braking_s
+        if job.task.part.seating:  # A fit that nearly holds the pull lets go very slowly.
+            allowance_s += job.safety.time_limit
         executor.deadline = state.time_s + allowance_s + 3 * way_out / job.limits.contact_speed
         try:
             executor.run(back_out(job))
         except (SafetyStop, Ended) as error:
+            if isinstance(error, Ended) and error.outcome == Outcome.STUCK:
+                return error.outcome, f"{error}; before that, {ended}"
             if isinstance(error, Ended) and error.outcome != Outcome.TIMEOUT:
                 raise
             raise SafetyStop(f"while backing out, {error}; before that, {ended}") from None

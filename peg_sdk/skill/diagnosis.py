@@ -16,6 +16,7 @@ def failure(job: Job, state: State) -> Ended:
     findings, part = job.findings, job.task.part
     down = f"{findings.depth * 1e3:.1f} mm down"
     stopped = f"the peg stopped {down}, short of {part.target_depth * 1e3:g} mm"
+    fault = findings.press_log and findings.press_log.fault
     on_rim = "the peg stayed on the rim"
     turned = math.degrees(norm(state.setpoint[TILT]))
     outcome, reason = {
@@ -78,6 +79,7 @@ def failure(job: Job, state: State) -> Ended:
             f"the peg went {down} and met no bottom where it should be; check part.depth_mm and "
             "skill.depth_tolerance_mm, or set part.through",
         ),
+        Cause.REJECTED: (Outcome.REJECTED, f"the part is rejected, as {fault and fault.reason}"),
     }[findings.cause]
     return Ended(outcome, reason + camera_note(job, state))
 
@@ -87,6 +89,10 @@ def success(job: Job, state: State) -> str:
     how = (
         "the bottom pushed back" if job.task.part.has_bottom else "the peg reached the stop depth,"
     )
+    if seating := job.task.part.seating:
+        kept = ["the force kept to its windows"] * bool(seating.windows)
+        pulled = [f"the part held a pull of {seating.pull or 0:g} N"] * bool(seating.pull)
+        how = ", ".join([*kept, *pulled, f"the bottom held {seating.force:g} N at"])
     rim = "the rim" if job.findings.datum.is_touched else "the rim's stated height"
     return f"{how} {job.findings.depth * 1e3:.1f} mm below {rim}{camera_note(job, state)}"
 

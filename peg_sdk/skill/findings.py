@@ -14,6 +14,7 @@ from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Task
 from peg_sdk.skill.estimators.depth import Datum
 from peg_sdk.skill.estimators.hole import HoleEstimate
+from peg_sdk.skill.estimators.press_log import PressLog
 from peg_sdk.skill.estimators.slip import SlipLog
 
 
@@ -32,6 +33,7 @@ class Cause(Enum):
     TOO_DEEP = auto()
     NEIGHBOUR = auto()
     NO_KEYWAY = auto()
+    REJECTED = auto()
 
 
 class Firm(NamedTuple):
@@ -79,6 +81,7 @@ class Findings:
         jam_depth: Of the deepest jam in this attempt.
         last_depth: Where the peg stopped in the attempt before.
         depth: Where the peg last came to a stop.
+        press_log: Of a part that is seated by force, once its pressing has begun.
         cause: Why it is not seated, as far as the evidence goes.
     """
 
@@ -105,6 +108,7 @@ class Findings:
     jam_depth: float = -math.inf
     last_depth: float = -math.inf
     depth: float = 0.0
+    press_log: PressLog | None = None
     cause: Cause = Cause.NO_OPENING
 
     @classmethod

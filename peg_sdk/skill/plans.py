@@ -8,12 +8,12 @@ from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.events import Outcome
 from peg_sdk.skill.diagnosis import success
 from peg_sdk.skill.executor import Executor
+from peg_sdk.skill.steps.extract import withdrawal
 from peg_sdk.skill.steps.feel_around import FeelAround
 from peg_sdk.skill.steps.free import lifted
 from peg_sdk.skill.steps.move import Move, way_out, way_to
 from peg_sdk.skill.steps.tare import Tare
 from peg_sdk.skill.steps.unload import Unload
-from peg_sdk.skill.steps.withdraw import Withdraw
 from peg_sdk.skill.transitions import INSERTION, follow
 
 
@@ -34,7 +34,7 @@ def retract(executor: Executor) -> tuple[Outcome, str]:
         executor.guard.rehearse([lifted(job.zones, executor.state.setpoint)])
     except SafetyStop as error:
         raise SafetyStop(f"the tool cannot be withdrawn: {error}; jog it clear") from None
-    for step in (Tare, Unload, Withdraw):
+    for step in (Tare, Unload, withdrawal):
         executor.run(step(job))
     if not job.memory.was_free:
         executor.run(Tare(job))

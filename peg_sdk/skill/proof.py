@@ -21,6 +21,9 @@ WITH_SLIP = 1.75
 UNSTATED_CHAMFERS = 0.002
 """In m: chamfers that the cell does not state may reach this far."""
 
+WALL_HEIGHT = 0.002
+"""In m: how far past the opening the peg goes before it feels for walls."""
+
 
 def window(job: Job) -> float:
     """Return how far the measured depth may be from the stated one."""
@@ -45,6 +48,12 @@ def opening_depth(job: Job) -> float:
     datum, part = job.findings.datum, job.task.part.entry
     reach = max(aiming.chamfers(job) + aiming.CHAMFER_ERROR, UNSTATED_CHAMFERS)
     return min(reach + datum.error + datum.center_error, part.target_depth / 2)
+
+
+def midway_depth(job: Job) -> float:
+    """Return the depth at which a peg whose hole was not seen feels for its walls."""
+    depth = job.task.part.entry.target_depth
+    return min(max(opening_depth(job) + WALL_HEIGHT, depth / 3), 0.8 * depth)
 
 
 def bottom_band(job: Job) -> float:

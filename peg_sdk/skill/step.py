@@ -43,6 +43,8 @@ class Ending(StrEnum):
     LIFTED = "lifted"
     GAVE_WAY = "gave way"
     AT_DEPTH = "at depth"
+    ENGAGED = "engaged"
+    UNTESTED = "untested"
     FAILED = "failed"
     SEATED = "seated"
 

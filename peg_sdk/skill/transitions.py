@@ -14,6 +14,8 @@ from peg_sdk.skill.steps.hover import Hover
 from peg_sdk.skill.steps.insert import Insert
 from peg_sdk.skill.steps.land import Land
 from peg_sdk.skill.steps.move import Depart
+from peg_sdk.skill.steps.press import Press
+from peg_sdk.skill.steps.pull import Pull
 from peg_sdk.skill.steps.relieve import Relieve
 from peg_sdk.skill.steps.retry import ComeOut, Retry
 from peg_sdk.skill.steps.slide import Slide
@@ -40,6 +42,7 @@ INSERTION: Table = {
     Slide: {Ending.CAUGHT: Insert, Ending.MISSED: Land},
     Insert: {
         Ending.AT_DEPTH: Verify,
+        Ending.ENGAGED: Press,
         Ending.MIDWAY: FeelWalls,
         Ending.ON_RIM: Land,
         Ending.ON_LEDGE: Circle,
@@ -60,6 +63,13 @@ INSERTION: Table = {
         Ending.FAILED: Retry,
     },
     ComeOut: {Ending.DONE: TouchRim},
+    Press: {
+        Ending.SEATED: None,
+        Ending.UNTESTED: Pull,
+        Ending.MIDWAY: FeelWalls,
+        Ending.FAILED: Retry,
+    },
+    Pull: {Ending.SEATED: None, Ending.FAILED: Retry},
     Retry: {Ending.DONE: TouchRim},
 }
 """From the first step to an ending that leads to None. Only `Retry` and faults end it otherwise."""

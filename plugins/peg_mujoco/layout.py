@@ -9,6 +9,7 @@ from attrs import evolve
 
 from peg_mujoco.gripper import FINGER_LENGTH, GRIPPED_LENGTH, back_level, draw_gripper
 from peg_mujoco.options import WorldOptions
+from peg_mujoco.resistance_options import ResistanceOptions
 from peg_mujoco.scene import Scene
 from peg_mujoco.section import mitred
 from peg_mujoco.start import draw_start, jog_to
@@ -99,7 +100,7 @@ def draw_scene(
         hole_chamfer=female.hole_chamfer if options.hole_chamfer is None else options.hole_chamfer,
         hole_depth=float(-low[2]) if through else depth,
         obstruction=options.obstruction,
-        resistance=options.resistance and options.resistance.drawn(block_rng.spawn(1)[0]),
+        resistance=_draw_resistance(part, options, block_rng),
         block_bounds=(float(low[0]), float(low[1]), float(high[0]), float(high[1])),
         block_height=float(-low[2]),
         table_height=table_height,
@@ -170,6 +171,14 @@ def _draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator
     tilted = rotation_from_vector(np.array((*(options.hole_tilt or tilt), 0.0)))
     turned = Pose.from_rpy((0, 0, 0), (0, 0, yaw if options.hole_yaw is None else options.hole_yaw))
     return Pose(options.hole_offset or offset, tilted) @ turned
+
+
+def _draw_resistance(
+    part: Part, options: WorldOptions, rng: np.random.Generator
+) -> ResistanceOptions | None:
+    if options.resistance:
+        return options.resistance.drawn(rng.spawn(1)[0])
+    return ResistanceOptions.expected_by(part.seating) if part.seating else None
 
 
 def _stated_depth(part: Part) -> float:

@@ -50,7 +50,7 @@ class WorldOptions:
         0.0, unit="mm", between=(0, 200), help="The thickness of something lying on the bottom."
     )
     resistance: ResistanceOptions | None = setting(
-        None, help="The true drag, click and latch of a part that is seated by force."
+        None, help="The true drag, click and latch. In the middle of part.seating's windows."
     )
     peg_offset: tuple[float, float, float] | None = setting(
         None,

@@ -101,6 +101,11 @@ def peg_commands() -> list[Command]:
             summary="Score a cell on a suite of simulated insertions.",
         ),
         Command(
+            name="bench-seating",
+            function="peg_mujoco.bench.seating:bench_seating",
+            summary="Count the verdicts on good and faulty parts that are seated by force.",
+        ),
+        Command(
             name="collect",
             function="peg_mujoco.collect.command:collect",
             summary="Collect training images by random exploration on the twin.",

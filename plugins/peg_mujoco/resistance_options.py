@@ -1,18 +1,22 @@
 """What a fit, a seal or a latch really does to the peg: the `world.resistance` section."""
 
 from itertools import pairwise
+from statistics import fmean
 from typing import Self
 
 import numpy as np
 from attrs import evolve, frozen
 
-from peg_sdk import SettingError, setting
+from peg_sdk import Seating, SettingError, setting
 
 CLICK_RISE, CLICK_FALL = 0.0008, 0.0001
 """In m: a catch rides up its ramp for this far, and drops over the edge within this."""
 
 LATCH_HOLDS_FOR = 0.0003
 """In m: a latch that has been dragged back this far past its edge is torn."""
+
+_LEAD_IN, _STEP = 0.001, 0.00005
+"""In m: a drag that follows windows sets in this far before them, and changes within this."""
 
 
 @frozen(kw_only=True)
@@ -48,6 +52,25 @@ class ResistanceOptions:
             raise SettingError("depths", "each must be deeper than the one before")
         if (self.click or self.latch) and self.click_depth is None:
             raise SettingError("click_depth", "is missing; a click or a latch needs its depth")
+
+    @classmethod
+    def expected_by(cls, seating: Seating) -> Self:
+        """Return one that keeps to the middle of the windows, with one click at most."""
+        bands = [window for window in seating.windows if not window.click]
+        points = [(max(band.depth[0] - _LEAD_IN, 0.0), 0.0) for band in bands[:1]]
+        for band in bands:
+            first = band.depth[0] + (-_LEAD_IN / 2 if band is bands[0] else _STEP)
+            points += [
+                (depth, fmean(band.force)) for depth in (max(first, _STEP), band.depth[1] - _STEP)
+            ]
+        law = cls(depths=tuple(at for at, _ in points), drag=tuple(drag for _, drag in points))
+        if (window := seating.first_click) is None:
+            return law
+        depth = max(window.depth[0] + (window.depth[1] - window.depth[0]) / 3, CLICK_RISE)
+        click = max(fmean(window.force) - law.against_push(depth), 0.0)
+        return evolve(
+            law, click=click, click_depth=depth, latch=2 * (seating.pull or seating.force)
+        )
 
     def scaled(self, drag: float = 1.0, click: float = 1.0, latch: float = 1.0) -> Self:
         """Return it with each kind of force multiplied."""

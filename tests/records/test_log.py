@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+import attrs
 import cv2
 import jsonschema
 import numpy as np
@@ -33,7 +34,15 @@ SAMPLE = Path(__file__).parent / "samples" / "log-v1.mcap"
 
 
 def test_the_mcap_library_reads_it_by_its_index_and_each_message_fits_its_schema(tmp_path):
-    path = record(tmp_path, insertion(ticks=5, findings=(FOUND, peg.Unseen("dark"), None)))
+    curve = peg.Curve(
+        verdict=peg.Verdict.GOOD,
+        depths_m=(0.0, 0.02),
+        forces_n=(0.0, 7.0),
+        walls_m=(0.0, 0.02),
+        windows=(peg.ForceWindow(depth=(0.005, 0.01), force=(1, 5)),),
+    )
+    findings, result = (FOUND, peg.Unseen("dark"), None), attrs.evolve(SEATED, curve=curve)
+    path = record(tmp_path, insertion(ticks=5, result=result, findings=findings))
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True)
         assert reader.get_summary().chunk_indexes

@@ -7,6 +7,8 @@ import pytest
 
 from peg_sdk import SearchEnd
 from peg_sdk.skill.step import Ending
+from peg_sdk.skill.steps.press import Press
+from peg_sdk.skill.steps.pull import Pull
 from peg_sdk.skill.steps.retry import Retry
 from peg_sdk.skill.steps.verify import Verify
 from peg_sdk.skill.transitions import INSERTION, diagram
@@ -28,7 +30,8 @@ def test_every_step_is_reached_from_the_first_and_can_reach_the_end():
 
 def test_only_a_proof_ends_it_and_every_failure_is_counted():
     rows = [(step, *row) for step, endings in INSERTION.items() for row in endings.items()]
-    assert [row for row in rows if row[2] is None] == [(Verify, Ending.SEATED, None)]
+    proofs = [(step, Ending.SEATED, None) for step in (Verify, Press, Pull)]
+    assert [row for row in rows if row[2] is None] == proofs
     assert {following for _, ending, following in rows if ending == Ending.FAILED} == {Retry}
 
 

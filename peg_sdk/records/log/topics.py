@@ -35,6 +35,17 @@ _POLYGON = _object(
     fill_color=_COLOR,
     thickness=_NUMBER,
 )
+_NUMBERS = _list(_NUMBER)
+_CURVE = _object(
+    verdict=_TEXT,
+    depth_mm=_NUMBERS,
+    force_n=_NUMBERS,
+    walls_mm=_NUMBERS,
+    windows=_list(
+        _object(depth_mm=_NUMBERS, force_n=_NUMBERS, click_n={"type": ["number", "null"]})
+    ),
+    failed_window={"type": ["integer", "null"]},
+)
 
 TOPICS: dict[str, tuple[str, dict[str, Any]]] = {
     "/call": (
@@ -94,6 +105,7 @@ TOPICS: dict[str, tuple[str, dict[str, Any]]] = {
             depth_uncertainty_mm=_NUMBER,
             attempts=_INTEGER,
             check_s=_NUMBER,
+            curve=_CURVE,
         ),
     ),
     "/dropped": ("peg_sdk.Dropped", _object(events=_INTEGER)),

@@ -25,6 +25,7 @@ PHASE_COLORS: dict[str, str] = {
     Phase.MOVE: "#6a51a3",
 }
 AXIS_COLORS = {"x": "#c0392b", "y": "#2e8b57", "z": "#1b2a49"}
+WINDOW_COLOR, FAILED_COLOR = "#0072b2", "#c0392b"
 CLOSE_UP_HEIGHT_MM = 15.0
 STYLE: Any = {"svg.fonttype": "none", "font.size": 9, "path.simplify": True}
 
@@ -33,6 +34,37 @@ def charts_of(trace: Trace) -> dict[str, str]:
     """Return the figures "forces" and "path", each as the data URL of an SVG image."""
     with matplotlib.rc_context(STYLE):
         return {"forces": _data_url(_forces(trace)), "path": _data_url(_paths(trace))}
+
+
+def curve_chart(curve: dict[str, Any]) -> str:
+    """Return the figure of a result's force against depth, likewise."""
+    with matplotlib.rc_context(STYLE):
+        return _data_url(_curve(curve))
+
+
+def _curve(curve: dict[str, Any]) -> Figure:
+    figure = Figure(figsize=(10, 4.2))
+    axes = figure.subplots(gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.97, "bottom": 0.12})
+    for index, window in enumerate(curve["windows"]):
+        color = FAILED_COLOR if index == curve["failed_window"] else WINDOW_COLOR
+        (first, last), (least, most), click = (
+            window["depth_mm"],
+            window["force_n"],
+            window["click_n"],
+        )
+        style: Any = {"facecolor": (color, 0.15), "edgecolor": color, "ls": "--" if click else "-"}
+        axes.fill_between((first, last), least, most, **style)
+        if click:
+            label = f"peak, then a fall of {click:g} N"
+            axes.text((first + last) / 2, most, label, color=color, ha="center", va="bottom")
+    axes.axvline(curve["walls_mm"][1], color="#777777", lw=1, ls=":")
+    axes.plot(curve["depth_mm"], curve["force_n"], AXIS_COLORS["z"], lw=1.3)
+    axes.plot(curve["depth_mm"][-1], curve["force_n"][-1], "o", color="black", ms=3.5)
+    axes.set(xlabel="Depth (mm)", ylabel="Push (N)")
+    axes.margins(y=0.08)
+    axes.set_xlim(left=0)
+    axes.grid(alpha=0.3)
+    return figure
 
 
 def _forces(trace: Trace) -> Figure:

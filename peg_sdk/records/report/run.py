@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from peg_sdk.records.log.reader import RecordedCall, RunLog
-from peg_sdk.records.report.charts import PHASE_COLORS, charts_of
+from peg_sdk.records.report.charts import PHASE_COLORS, charts_of, curve_chart
 from peg_sdk.records.report.trace import Trace, pose_of
 
 MAX_DRAWN = 4
@@ -34,6 +34,7 @@ def describe_run(log: RunLog) -> dict[str, Any]:
             "hole_mm": 1e3 * pose_of(call.message_at("/call", 0)["hole_in_base"]).position,
             "dropped": sum(message["events"] for message in call.messages("/dropped")),
         }
+        row.pop("curve", None)  # A long log's would fill the memory.
         rows.append(row)
         worked = "seated" if row["outcome"] == "seated" else "moved"
         kept[worked if row["success"] else "failed"].append((row, call))
@@ -54,6 +55,8 @@ def describe_run(log: RunLog) -> dict[str, Any]:
 def _details(call: RecordedCall) -> dict[str, Any]:
     trace = Trace.of(call)
     details = {"task": call.message_at("/call", 0)["task"], "frames": _frames(call)}
+    if curve := (call.result or {}).get("curve"):
+        details |= {"curve": curve_chart(curve), "verdict": curve["verdict"]}
     if len(trace.time_s) > 1:
         details |= charts_of(trace)
         details["phases"] = _phases(trace)

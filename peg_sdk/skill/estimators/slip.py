@@ -29,6 +29,12 @@ class SlipLog:
         self._heights.append(height)
         self._unfelt.append(unfelt)
 
+    def since_above(self, height: float) -> list[tuple[float, float]]:
+        """Return each period's push and height since the tip was last higher than `height`."""
+        higher = np.flatnonzero(np.array(self._heights) > height)
+        first = higher[-1] + 1 if len(higher) else 0
+        return list(zip(self._pushes[first:], self._heights[first:], strict=True))
+
     def is_above(self, push: float) -> bool:
         """Return whether the push was greater in the last period."""
         return self._pushes[-1] > push

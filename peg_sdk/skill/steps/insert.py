@@ -3,14 +3,12 @@
 from peg_sdk.coordinates import TILT, Z
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import aiming, gates, identity, pacing, proof
+from peg_sdk.skill.engagement import is_engaged
 from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 from peg_sdk.skill.steps.survey_rim import needs_survey
-
-WALL_HEIGHT = 0.002
-"""In m: how far past the opening the peg goes before it feels for walls."""
 
 TURNS_FROM, SLOWS_FROM = 1 / 3, 0.8
 """A peg that leans by t wedges at the depth clearance / t. From these shares of the least such
@@ -29,13 +27,12 @@ class Insert(ContactStep):
         while True:
             state, depth = self.state, self.depth
             if depth > opening:
-                if identity.may_be_in_neighbour(job, state.pose):
-                    findings.depth, findings.cause = depth, Cause.NEIGHBOUR
+                if self._is_astray():
                     return Ending.FAILED
                 findings.inside = state.setpoint
                 if findings.entry is None:
                     findings.entry = state.setpoint
-            if ending := self._arrival(depth, opening):
+            if ending := self._arrival(depth):
                 return ending
             taken_up = aiming.engaged(job, depth) * job.zones.tilt / job.task.part.clearance
             may_wedge = depth > opening and taken_up > TURNS_FROM
@@ -51,6 +48,8 @@ class Insert(ContactStep):
                 continue
             met_at = depth
             if firm := (yield from self.press(state.thresholds.press, axes)):
+                if ending := self._engagement(has_stopped=True):
+                    return ending
                 findings.depth, findings.stop = self.depth, firm
                 gate = gates.at(job, findings.depth)
                 if gate and findings.sought != (findings.attempts, gate):
@@ -58,16 +57,16 @@ class Insert(ContactStep):
                 return Ending.ON_RIM if findings.depth < proof.rim_depth(job) else Ending.JAMMED
             calm_from_s = self.state.time_s + self.lag
 
-    def _arrival(self, depth: float, opening: float) -> Ending | None:
+    def _arrival(self, depth: float) -> Ending | None:
         """Return how the step ends at this depth, if it does."""
         job, findings, part = self.job, self.job.findings, self.job.task.part
+        if ending := self._engagement(has_stopped=False):
+            return ending
         height = self.state.setpoint[Z]
         is_at_bottom = part.has_bottom and depth > part.depth - proof.window(job)
-        if not (findings.has_walls or findings.aim.is_seen) or needs_survey(job):
-            lead = part.entry.target_depth
-            midway = min(max(opening + WALL_HEIGHT, lead / 3), 0.8 * lead)
-            if is_at_bottom or height < self._height_at(midway):
-                return Ending.MIDWAY
+        is_unsure = not (findings.has_walls or findings.aim.is_seen) or needs_survey(job)
+        if is_unsure and (is_at_bottom or height < self._height_at(proof.midway_depth(job))):
+            return Ending.MIDWAY
         if not part.has_bottom:
             return (
                 Ending.AT_DEPTH if height < self._height_at(part.target_depth) + ARRIVED else None
@@ -77,9 +76,27 @@ class Insert(ContactStep):
             return Ending.FAILED
         return Ending.AT_DEPTH if is_at_bottom and self.is_resisted else None
 
+    def _engagement(self, *, has_stopped: bool) -> Ending | None:
+        """Hand over a part that is seated by force. It cannot come out later for a survey."""
+        job = self.job
+        if not (job.task.part.seating and is_engaged(job, self.depth, has_stopped=has_stopped)):
+            return None
+        if self._is_astray():
+            return Ending.FAILED
+        return Ending.MIDWAY if needs_survey(job) else Ending.ENGAGED
+
+    def _is_astray(self) -> bool:
+        """Whether the peg may have gone into a neighbour, which is then noted."""
+        findings = self.job.findings
+        if is_astray := identity.may_be_in_neighbour(self.job, self.state.pose):
+            findings.depth, findings.cause = self.depth, Cause.NEIGHBOUR
+        return is_astray
+
     def _speed(self, depth: float, watch: pacing.WedgeWatch | None) -> float:
         job, part, state = self.job, self.job.task.part, self.state
         speeds = [job.contact_speed]
+        if part.seating:  # Its resistance may begin anywhere.
+            speeds.append(self.speed_down_to(self._height_at(0.0), job.touch_speed))
         if watch and job.zones.tilt * depth > SLOWS_FROM * part.clearance:
             speeds.append(watch.speed(state))
         if (band := pacing.opening_band(job, state)) and depth < band[1]:

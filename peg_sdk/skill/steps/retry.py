@@ -47,7 +47,8 @@ class Retry(ComeOut):
 
     def moves(self) -> Moves[None]:
         job, findings = self.job, self.job.findings
-        if findings.attempts > job.skill.retries or not self._could_help():
+        is_pressed = findings.press_log is not None  # Its fit is worn, and could now pass.
+        if findings.attempts > job.skill.retries or is_pressed or not self._could_help():
             raise failure(job, self.state)
         if findings.cause in _AT_OPENING:
             findings.entry, findings.aim = None, self._wider(findings.aim)

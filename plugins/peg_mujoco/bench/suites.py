@@ -84,7 +84,7 @@ class Episode(NamedTuple):
 def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
     """Swap a cell's devices for twins as the conditions have them, and cap its speed."""
     if suite.own:
-        return _as_overrides(own_twins(cell))
+        return as_overrides(own_twins(cell))
     values: dict[str, Any] = {
         "arm": TWIN,
         "mounts.force_sensor.compensated": suite.cobot,
@@ -104,7 +104,7 @@ def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
             "mounts.camera.position_error_mm": 2,
             "mounts.camera.angle_error_deg": 1,
         }
-    return _as_overrides(values)
+    return as_overrides(values)
 
 
 def draw_overrides(
@@ -157,7 +157,7 @@ def draw_overrides(
         hole_keys["neighbours"] = nist.neighbours(shapes[index])
     elif cell.hole.neighbours and shapes[index] != OWN_PART:
         hole_keys["neighbours"] = []
-    return _as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
+    return as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
 
 
 def suite_named(name: str, flaws: float = 1.0) -> Suite:
@@ -205,6 +205,6 @@ def _within(section: str, keys: Mapping[str, Any]) -> dict[str, Any]:
     return {f"{section}.{key}": value for key, value in keys.items()}
 
 
-def _as_overrides(values: Mapping[str, Any]) -> list[str]:
+def as_overrides(values: Mapping[str, Any]) -> list[str]:
     """JSON is YAML, and these values need none of its quotes."""
     return [f"{key}={json.dumps(value)}".replace('"', "") for key, value in values.items()]
