@@ -15,7 +15,7 @@ tool:
 arm: {type: mujoco}
 camera: {type: mujoco}
 force_sensor: {type: mujoco, cross_talk: 0.01, filter_ms: 8, cable_pull_n: 1.5}
-policy: {type: ddpg_her}
+policy: {type: servo}
 locator: {type: seam}
 compliance: {type: adaptive_impedance}
 world:

@@ -31,6 +31,9 @@ SEARCH_PRESS = 0.7
 SEARCH_PACE = 1.15
 """Slow sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
 
+CLOSE_FIT = 2e-5
+"""In m: with less clearance, a peg that leans by a degree wedges within a millimetre."""
+
 _LEEWAY = 0.009
 """In rad: how far past one and a half times its stated bound the peg may tilt or turn."""
 
@@ -49,6 +52,11 @@ def chamfers(job: Job) -> float:
 def engaged(job: Job, depth: float) -> float:
     """Return how much of a peg at this depth is between close walls."""
     return depth - chamfers(job) - job.task.part.mating.held_from
+
+
+def is_close_fit(job: Job) -> bool:
+    """Whether the peg has less play than an arm's backlash and sag."""
+    return job.task.part.clearance < CLOSE_FIT - 1e-9
 
 
 def light_push(state: State) -> float:

@@ -34,7 +34,7 @@ def most_lean(job: Job, beyond: float = 0.0) -> float:
     """Return the most by which a peg at the bottom may lean: as stated, or as the walls allow."""
     part = job.task.part
     engaged = max(part.target_depth - aiming.chamfers(job), 0.001)
-    return min(job.zones.tilt + beyond, math.sqrt(2) * part.clearance / engaged)
+    return min(job.zones.tilt + beyond, math.sqrt(2) * part.max_clearance / engaged)
 
 
 def rim_depth(job: Job) -> float:

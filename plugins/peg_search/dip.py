@@ -224,7 +224,7 @@ class Dip:
 
     def _has_overshot(self) -> bool:
         part = self._brief.part
-        beyond = part.clearance + part.chamfer + part.hole_chamfer + 2 * MARGIN
+        beyond = part.max_clearance + part.chamfer + part.hole_chamfer + 2 * MARGIN
         return self._past() > self._brief.lateral + beyond
 
     def _rests_on_lead(self) -> bool:

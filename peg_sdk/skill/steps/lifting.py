@@ -6,7 +6,7 @@ from peg_sdk.coordinates import LATERAL, LINEAR, TILT, Z
 from peg_sdk.errors import SafetyStop
 from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within
 from peg_sdk.geometry.rotation import Array, norm
-from peg_sdk.skill.aiming import within_reach
+from peg_sdk.skill.aiming import is_close_fit, within_reach
 from peg_sdk.skill.step import ARRIVED, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 
@@ -41,6 +41,10 @@ class LiftingStep(ContactStep):
         """
         job, best, stuck_s = self.job, -math.inf, 0.0
         braking = BRAKING_SHARE * job.limits.acceleration
+        # A close fit binds as the arm's sag lets go, sooner than a quick pull could be stopped.
+        low_speed = (
+            min(job.contact_speed, 2 * job.touch_speed) if is_close_fit(job) else job.contact_speed
+        )
         while (remaining := height - self.state.setpoint[Z]) > ARRIVED:
             state = self.state
             is_low = state.setpoint[Z] < job.zones.floor(norm(state.setpoint[TILT]))
@@ -53,7 +57,7 @@ class LiftingStep(ContactStep):
             twist = self.yielding.twist(state, float(state.wrench[Z]), axes)
             twist[Z] = speed_to_stop_within(remaining, braking, self.period)
             if is_low:
-                twist[Z] = min(twist[Z], job.contact_speed)
+                twist[Z] = min(twist[Z], low_speed)
             if is_held:
                 room = (job.hardest_press - pull) / job.task.tool.stiffness[1]
                 twist[Z] = min(twist[Z], max(room - state.under_way[Z], 0.0) / (2 * self.period))

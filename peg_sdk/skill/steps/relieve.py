@@ -9,7 +9,8 @@ from peg_sdk.skill import aiming, proof
 from peg_sdk.skill.aiming import most_turn
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import Ending, Moves
-from peg_sdk.skill.steps.contact import GAVE_WAY, ContactStep
+from peg_sdk.skill.steps.contact import GAVE_WAY
+from peg_sdk.skill.steps.rocking import RockingStep
 
 PUSHES = (1.0, 1.5, 2.2, 3.0, 3.0)
 """The push in each try at one depth, as a multiple of the pressing force."""
@@ -26,7 +27,7 @@ STRAIGHTENING = 0.7
 """The share of a wedge's lean to take out at once. Its direction is only roughly known."""
 
 
-class Relieve(ContactStep):
+class Relieve(RockingStep):
     """Turns the peg the way that the torque points, and presses harder each time that fails.
 
     A peg with clearance c wedges at the depth l where it leans by c / l. So the depth tells how far
@@ -38,6 +39,8 @@ class Relieve(ContactStep):
     def moves(self) -> Moves[Ending]:
         job, findings, part = self.job, self.job.findings, self.job.task.part
         firm, has_levelled, press = findings.stop, False, self.state.thresholds.press
+        if firm and self.may_be_locked() and (yield from self.rock()):
+            return Ending.GAVE_WAY
         while firm:
             if self.depth > findings.jam_depth + GAVE_WAY:
                 findings.jam_depth, findings.reliefs = self.depth, 0
