@@ -13,6 +13,7 @@ from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.zero import CABLE_LEVER
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
+from peg_sdk.skill.steps.contact import FRICTION
 from peg_sdk.skill.steps.gated import GateStep
 from peg_sdk.skill.steps.lifting import WELL_CLEAR
 from peg_sdk.skill.steps.tare import tare
@@ -66,11 +67,8 @@ class Turn(GateStep):
             findings.sweeps = [first, -first]
         while findings.sweeps:
             direction = findings.sweeps[0]
-            if has_dipped and (yield from self._home(direction)):
-                findings.entry = self.state.setpoint.copy()
-                return Ending.GAVE_WAY
-            if not findings.sweeps:
-                break
+            if has_dipped and (ending := (yield from self._home(direction))):
+                return ending
             has_dipped = yield from self._sweep(direction)
             if not has_dipped:
                 del findings.sweeps[0]
@@ -98,8 +96,12 @@ class Turn(GateStep):
             self._drag += (self.state.wrench - self._drag) * self.period / DRAG_S
         return False
 
-    def _home(self, direction: float) -> Moves[bool]:
-        """Go down while the key is free, and else turn on slowly; turn back if that is wrong."""
+    def _home(self, direction: float) -> Moves[Ending | None]:
+        """Go down while the key is free, and else turn on slowly; turn back if that is wrong.
+
+        Returns:
+            How the step ends, or None if there is no keyway here.
+        """
         job, findings, onward = self.job, self.job.findings, direction
         began, tool = findings.turned, job.task.tool
         speed = TORQUE_SHARE * job.safety.max_torque / (tool.rotational_stiffness * self.lag)
@@ -109,7 +111,8 @@ class Turn(GateStep):
             deepest, felt_from_s = self.depth, self.state.time_s + 2 * self.lag
             while not self._is_opposed(direction):
                 if self.is_through(self._gate):
-                    return True
+                    findings.entry = self.state.setpoint.copy()
+                    return Ending.GAVE_WAY
                 if abs(findings.turned - began) > self._mouth / 2:
                     break
                 deepest = max(deepest, self.depth)
@@ -118,12 +121,13 @@ class Turn(GateStep):
                 is_held = self.is_resisted or self._is_opposed(-direction)
                 yield self._turning(direction * min(speed, self._speed) * is_held, job.touch_speed)
             if onward * (findings.turned - began) > self._mouth / 2:
-                return False
+                return None
             direction = -direction
             while abs(findings.turned - began) > self._mouth / 2:
                 yield self._turning(direction * min(speed, self._speed), 0.0)
-        findings.sweeps = []  # Walls on both sides: this is the keyway, and it is blocked.
-        return False
+        # Held both ways: the keyway is blocked, or the tip has wedged, which another try undoes.
+        findings.depth, findings.cause = self.depth, Cause.OBSTRUCTION
+        return Ending.FAILED
 
     def _come_out(self) -> Moves[None]:
         findings = self.job.findings
@@ -144,7 +148,7 @@ class Turn(GateStep):
         job.findings.turn_by(float(state.setpoint[YAW]))
         extra[YAW] = speed
         # Only a torque that neither the key's own lever nor a cable explains comes from the walls.
-        lever = self._gate.radius + aiming.lever_error(job, state)
+        lever = self._gate.radius + FRICTION * self._gate.depth + 2 * aiming.lever_error(job, state)
         since_tare = job.findings.turned - self._began
         cable = 2 * state.thresholds.contact * abs(math.sin(since_tare / 2))
         by_key = lever * max(state.wrench[Z], self.push) + state.thresholds.noise.tilt_torque
