@@ -55,7 +55,8 @@ class TouchRim(GaugingStep):
         if touch is None:
             findings.cause = Cause.NOTHING_TOUCHED
             return Ending.FAILED
-        if not job.task.part.has_bottom and (touch := (yield from self._confirmed(touch))) is None:
+        has_one_chance = not job.task.part.has_bottom or job.task.part.seating
+        if has_one_chance and (touch := (yield from self._confirmed(touch))) is None:
             findings.cause = Cause.UNPROVED
             return Ending.FAILED
         self._take_datum(touch)
@@ -123,7 +124,8 @@ class TouchRim(GaugingStep):
     def _confirmed(self, touch: Touch) -> Moves[Touch | None]:
         """Step outwards until two touches agree, as they do only on the flat.
 
-        With no bottom to stop it, a peg whose datum is low on a chamfer would go too deep.
+        With no bottom to stop it, a peg whose datum is low on a chamfer would go too deep. And
+        one that is seated by force would be rejected, with no further attempt.
         """
         job, outwards = self.job, self._offset / norm(self._offset)
         self._has_stepped_aside = True
