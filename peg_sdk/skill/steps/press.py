@@ -110,7 +110,10 @@ class Press(SeatingStep, UnwedgingStep):
 
     def _may_be_wedged(self, fault: Fault | None) -> bool:
         is_stalled = self._stall.excess > STALLED * self.state.thresholds.contact
-        is_too_high = fault is not None and fault.verdict == Verdict.TOO_HIGH
+        # A part that rubs on both walls may grind on, ever harder, and never stall.
+        is_too_high = (
+            fault.verdict == Verdict.TOO_HIGH if fault else self.push > self.seating.ceiling
+        )
         is_unexamined = self._unwedged_to < self._deepest and self.depth < self._bottom_from
         return (is_stalled or is_too_high) and is_unexamined and self.job.compliance is not None
 
