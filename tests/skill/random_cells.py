@@ -2,14 +2,18 @@
 
 import json
 import math
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from peg_sdk import Cell, InputError, InsertionSkill, Result, Truth
+from peg_sdk import Cell, InputError, InsertionSkill, Phase, Result, Truth
 
 SHAPES = ("circle", "square", "triangle", "hexagon", "semicircle", "slot")
 FAULTS = ("obstruction", "slip", "no hole", "too small", "deep", "rim", "far", "frozen", "tilt")
+
+LONGEST_RETREAT = 1250
+"""In periods. The slowest cells take minutes to back out, and are followed for the first 10 s."""
 
 
 class Trial(NamedTuple):
@@ -46,7 +50,14 @@ def open_cell(seed):
 def run_trial(seed):
     cell, overrides, fault = open_cell(seed)
     with cell:
-        result = InsertionSkill(cell).run()
+        ticks = count()
+
+        def cut_short(event):
+            if getattr(event, "phase", None) == Phase.RETRACT and next(ticks) > LONGEST_RETREAT:
+                skill.cancel()
+
+        skill = InsertionSkill(cell, [cut_short])
+        result = skill.run()
         limit = cell.settings.safety.max_force
         return Trial(seed, fault, overrides, limit, result, cell.world.truth())
 

@@ -1,7 +1,6 @@
 """An arm that yields at its joints is far stiffer between walls than the cell can state."""
 
 import math
-from types import SimpleNamespace
 
 import attrs
 import numpy as np
@@ -55,12 +54,10 @@ def test_an_arm_without_kinematics_is_taken_for_a_stiff_one():
 def test_lateness_is_all_of_a_delay_and_under_half_of_a_lag(delay, lag_s):
     period, down = 0.008, np.array((0, 0, -1, 0, 0, 0))
     sent = np.concatenate((np.zeros(delay), (period * np.arange(40)) ** 2 / 2))
-    lateness, reached = Lateness(SimpleNamespace(time_s=0, pose=0 * down, setpoint=0 * down)), 0.0
+    lateness, reached = Lateness(0, 0 * down, 0 * down), 0.0
     for count, (acted_on, newest) in enumerate(zip(sent, sent[delay:], strict=False)):
         reached += (acted_on - reached) * period / (period + lag_s)
-        lateness.add(
-            SimpleNamespace(time_s=count * period, pose=reached * down, setpoint=newest * down)
-        )
+        lateness.add(count * period, newest * down, reached * down)
     assert -1e-9 <= lateness.seconds - delay * period <= lag_s / 2 + 1e-9
 
 

@@ -3,8 +3,7 @@
 import math
 
 from peg_sdk.coordinates import LINEAR
-from peg_sdk.geometry.rotation import norm
-from peg_sdk.skill.state import State
+from peg_sdk.geometry.rotation import Array, norm
 
 FIRST_MOTION = 0.00005
 """In m: more than an encoder's noise at the tip."""
@@ -20,22 +19,22 @@ class Lateness:
         seconds: From the one to the other; infinite until both have moved.
     """
 
-    def __init__(self, at_rest: State) -> None:
-        self._rest, self._last_s = at_rest, at_rest.time_s
+    def __init__(self, time_s: float, setpoint: Array, pose: Array) -> None:
+        """Start with the arm at rest."""
+        self._last_s, self._first_setpoint, self._first_pose = time_s, setpoint, pose
         self._travel, self._moved_s = (0.0, 0.0), [math.inf, math.inf]
         self.seconds = math.inf
 
-    def add(self, state: State) -> None:
+    def add(self, time_s: float, setpoint: Array, pose: Array) -> None:
         """Take in a period."""
-        sent = (state.setpoint - self._rest.setpoint)[LINEAR]
+        sent, elapsed_s = (setpoint - self._first_setpoint)[LINEAR], time_s - self._last_s
+        self._last_s = time_s
         if self.seconds < math.inf or not sent.any():
-            self._last_s = state.time_s
             return
-        travel = norm(sent), float((state.pose - self._rest.pose)[LINEAR].dot(sent)) / norm(sent)
+        travel = norm(sent), float((pose - self._first_pose)[LINEAR].dot(sent)) / norm(sent)
         for index, (before, now) in enumerate(zip(self._travel, travel, strict=True)):
             if before < FIRST_MOTION <= now:
-                past = (now - FIRST_MOTION) / (now - before)
-                self._moved_s[index] = state.time_s - past * (state.time_s - self._last_s)
-        self._travel, self._last_s = travel, state.time_s
+                self._moved_s[index] = time_s - (now - FIRST_MOTION) / (now - before) * elapsed_s
+        self._travel = travel
         if math.isfinite(sum(self._moved_s)):
             self.seconds = max(self._moved_s[1] - self._moved_s[0], 0.0)

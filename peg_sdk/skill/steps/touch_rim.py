@@ -45,7 +45,7 @@ class TouchRim(GaugingStep):
         if aiming.is_depth_stated(job):
             return self._ending()
         if self.looks:
-            self._lateness = Lateness(self.state)
+            self._lateness = Lateness(self.state.time_s, self.state.setpoint, self.state.pose)
         else:
             yield from self.hop(self.place, self.state.setpoint[Z])
         touch = yield from self.touch(-job.zones.slow_height)
@@ -65,7 +65,7 @@ class TouchRim(GaugingStep):
     def on_the_way(self) -> None:
         hole = self.state.hole
         if self._lateness:
-            self._lateness.add(self.state)
+            self._lateness.add(self.state.time_s, self.state.setpoint, self.state.pose)
             self.job.findings.lateness_s = self._lateness.seconds
         # So near, the peg hides the opening.
         self.looks &= self.state.setpoint[Z] > self.highest
