@@ -73,7 +73,7 @@ def misfit(job: Job, hole: HoleEstimate) -> float:
 def is_aimed(job: Job, hole: HoleEstimate) -> bool:
     """Whether the peg is likelier than not to go in, or slide in, with no search."""
     typical = misfit(job, hole) * (1.2 / CERTAIN if hole.is_seen else math.sqrt(0.5))
-    return job.search is None or typical < job.task.part.entry.clearance / 2 + 0.8 * chamfers(job)
+    return not job.can_search or typical < job.task.part.entry.clearance / 2 + 0.8 * chamfers(job)
 
 
 def is_depth_stated(job: Job) -> bool:

@@ -71,6 +71,7 @@ class Findings:
         servo_error: How far above its set-point the arm says it is, at rest over the hole.
         attempts: How many times the peg has been brought to the hole.
         is_searching: Whether this attempt's search has begun.
+        steered_s: For how long the policy has steered on the rim in this attempt.
         catches: The yaw, as a share of the most allowed, each time that the search caught the peg.
         wall: The direction (x, y) in which a wall pushed, as the search last caught the peg.
         has_walls: Whether the peg has felt a wall on each side since it last searched.
@@ -98,6 +99,7 @@ class Findings:
     servo_error: float = 0.0
     attempts: int = 0
     is_searching: bool = False
+    steered_s: float = 0.0
     catches: list[float] = Factory(list)
     wall: Array | None = None
     has_walls: bool = False

@@ -19,6 +19,8 @@ from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.interfaces.policy import Observation, Policy
 from peg_sdk.settings.mounts import CameraMount
 from peg_sdk.settings.task import Task
+from peg_sdk.skill.asking import wish_of
+from peg_sdk.skill.zones import Zones
 from peg_sdk.workers import Workers
 
 
@@ -52,7 +54,10 @@ class Inference:
         """Pay for the slow first call while the arm is still. `reset` must follow."""
         self.reset(task, mount)
         at_rim = task.hole.pose_in_base @ task.tool.tip_in_flange.inverse()
-        self.look(frame, Trajectory([0], [at_rim]), Observation(*np.zeros((3, 3))))
+        part, zero = task.part.entry, np.zeros(3)
+        asked = Observation(zero, zero, zero, radius=part.outline.radius, clearance=part.clearance)
+        asked = asked._replace(goal_error=Zones(task).lateral)
+        self.look(frame, Trajectory([0], [at_rim]), asked)
 
     def look(
         self, frame: Frame, flange_in_base: Trajectory | None, asked: Observation | None
@@ -62,7 +67,7 @@ class Inference:
         if self._locator and flange_in_base is not None:
             finding = self._locator.update(frame, flange_in_base)
         if self._policy and asked is not None:
-            target = asked.position + self._policy.act(asked._replace(image=frame.image))
+            target = wish_of(self._policy, asked._replace(image=frame.image))
         return Answer(finding, target)
 
     def close(self) -> None:

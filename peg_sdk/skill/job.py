@@ -74,6 +74,16 @@ class Job:
         return timing.lag_s - max(timing.delay_s - self.findings.lateness_s, 0.0)
 
     @property
+    def policy_acts_in_contact(self) -> bool:
+        """Whether the policy stays in control on the rim."""
+        return self.policy is not None and self.policy.acts_in_contact
+
+    @property
+    def can_search(self) -> bool:
+        """Whether anything can find the hole from its rim."""
+        return self.search is not None or self.policy_acts_in_contact
+
+    @property
     def contact_speed(self) -> float:
         """The guard's, lowered as far as the tool has proved stiffer than stated."""
         limits, stiffness = self.limits, self.findings.stiffness

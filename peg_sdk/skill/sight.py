@@ -84,6 +84,7 @@ class Sight:
         locate = eyes.locator_rate_hz > 0 and time_s >= self._locator_due - job.timing.period_s
         here = self._history[-1].flange_in_base.position
         locate = locate and not (self._is_found and norm(here - self._viewed_from) < NEW_VIEW)
+        locate &= not (asked and asked.on_rim)  # There, the peg hides the opening.
         if self._pending or not (asked or locate):
             return
         if locate:

@@ -76,6 +76,11 @@ class InsertionSkill:
             task = Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
             if cell.locator is None and (problem := task.why_too_shallow()):
                 raise InputError(problem)
+            if cell.policy.acts_in_contact and cell.compliance is None:
+                raise InputError(
+                    "the policy acts in contact, where a compliance controller has to hold the "
+                    "pressing force; remove `compliance: null`, or choose another policy"
+                )
             for key, problem in mating_faults(task, has_locator=cell.locator is not None):
                 raise InputError(f"{key}: {problem}")
             staged = task

@@ -19,6 +19,7 @@ from peg_sdk.skill.steps.pull import Pull
 from peg_sdk.skill.steps.relieve import Relieve
 from peg_sdk.skill.steps.retry import ComeOut, Retry
 from peg_sdk.skill.steps.slide import Slide
+from peg_sdk.skill.steps.steer import Steer
 from peg_sdk.skill.steps.survey_rim import SurveyRim
 from peg_sdk.skill.steps.tare import TareFree
 from peg_sdk.skill.steps.touch_rim import TouchRim
@@ -36,15 +37,16 @@ INSERTION: Table = {
     Depart: {Ending.DONE: Approach},
     Approach: {Ending.DONE: Hover},
     Hover: {Ending.DONE: TouchRim},
-    TouchRim: {Ending.AIMED: Cross, Ending.UNSURE: Land, Ending.FAILED: Retry},
+    TouchRim: {Ending.AIMED: Cross, Ending.UNSURE: Steer, Ending.FAILED: Retry},
     Cross: {Ending.DONE: Insert},
+    Steer: {Ending.CAUGHT: Insert, Ending.MISSED: Land},
     Land: {Ending.DONE: Slide, Ending.FAILED: Retry},
     Slide: {Ending.CAUGHT: Insert, Ending.MISSED: Land},
     Insert: {
         Ending.AT_DEPTH: Verify,
         Ending.ENGAGED: Press,
         Ending.MIDWAY: FeelWalls,
-        Ending.ON_RIM: Land,
+        Ending.ON_RIM: Steer,
         Ending.ON_LEDGE: Circle,
         Ending.ON_KEY: Turn,
         Ending.JAMMED: Relieve,
@@ -54,7 +56,7 @@ INSERTION: Table = {
     SurveyRim: {Ending.DONE: Cross, Ending.FAILED: Retry},
     Circle: {Ending.GAVE_WAY: Insert, Ending.JAMMED: Relieve},
     Turn: {Ending.GAVE_WAY: Insert, Ending.LIFTED: Cross, Ending.FAILED: Retry},
-    Relieve: {Ending.GAVE_WAY: Insert, Ending.ON_RIM: Land, Ending.FAILED: Retry},
+    Relieve: {Ending.GAVE_WAY: Insert, Ending.ON_RIM: Steer, Ending.FAILED: Retry},
     Verify: {
         Ending.SEATED: None,
         Ending.GAVE_WAY: Insert,

@@ -90,6 +90,19 @@ def test_a_new_search_is_named_in_a_cell_and_finds_the_hole(command, monkeypatch
     assert Phase.SEARCH in phases_of(ticks)
 
 
+def test_a_new_policy_that_is_told_to_act_in_contact_finds_the_hole(command, monkeypatch):
+    command("new-plugin", "policy", "feeler")
+    monkeypatch.syspath_prepend(Path("peg-feeler-policy").absolute())
+    registry = Registry()
+    for name in ("mujoco", "impedance", "feeler_policy"):
+        registry.add(name, f"peg_{name}.plugin")
+    overrides = ["policy=feeler", "skill.search=none", "world.hole_offset_mm=[1.2,-1,0.5]"]
+    cell = Cell.from_file("blind", overrides, registry=registry)
+    cell.policy.acts_in_contact = True
+    result, truth, _ = run(cell)
+    assert (result.success, truth.seated) == (True, True), result.reason
+
+
 def test_a_new_plugin_installs(command, tmp_path):
     command("new-plugin", "force_sensor", "acme_ft")
     (tmp_path / "site").mkdir()

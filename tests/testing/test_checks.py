@@ -205,6 +205,26 @@ def in_place(self, observation):
 
 
 NOISE = np.random.default_rng(0)
+TINY = np.full(3, 0.0005)
+
+
+def turning(turn):
+    def act(self, seen):
+        return np.append(seen.goal - seen.position, turn(seen))
+
+    return {"turns_peg": True, "act": act}
+
+
+def on_rim(steer):
+    def act(self, seen):
+        return steer(seen) if seen.on_rim else seen.goal - seen.position
+
+    return {"acts_in_contact": True, "act": act}
+
+
+def test_a_sound_policy_may_turn_the_peg_or_act_in_contact():
+    for changes in turning(lambda seen: seen.goal_yaw - seen.yaw), on_rim(lambda seen: TINY):
+        assert testing.check_policy(variant(sound.Policy, **changes))["miss_mm"] < 1e-6
 
 
 @cases(
@@ -218,6 +238,13 @@ NOISE = np.random.default_rng(0)
     ),
     ("calls a second", {"rate_hz": 0}),
     ("cannot be pickled", {"uses_image": True}),
+    ("of shape .4,.", {"turns_peg": True}),
+    ("leads to goal_yaw", turning(lambda seen: seen.yaw - seen.goal_yaw)),
+    ("not degrees", turning(lambda seen: np.degrees(seen.goal_yaw - seen.yaw))),
+    ("never moves across", on_rim(lambda seen: np.array((0, 0, -0.001)))),
+    ("on the rim at 0 N holds NaN", on_rim(lambda seen: np.where(seen.wrench[2], TINY, np.nan))),
+    ("on the rim at 5 N; give metres", on_rim(lambda seen: 1e3 * TINY)),
+    ("exploration noise", on_rim(lambda seen: NOISE.normal(TINY, 1e-4))),
 )
 def test_a_broken_policy_is_caught(message, changes):
     with pytest.raises(ConformanceError, match=message):

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from peg_sdk.coordinates import ANGULAR, LATERAL, LINEAR, TILT, Z
-from peg_sdk.errors import SafetyStop
+from peg_sdk.coordinates import ANGULAR, LATERAL, LINEAR, TILT, YAW, Z
 from peg_sdk.geometry.rotation import Array, clip_norm, norm
 from peg_sdk.interfaces.events import Phase
-from peg_sdk.interfaces.policy import Observation
 from peg_sdk.skill.aiming import touching_offset
+from peg_sdk.skill.asking import Asker
 from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.step import Moves
 from peg_sdk.skill.steps.free import FreeStep
@@ -38,11 +37,10 @@ class Approach(FreeStep):
         job, zones, policy = self.job, self.job.zones, self.job.policy
         assert policy is not None
         lowest = zones.slow_height + STANDOFF
-        wish = self.state.setpoint[LINEAR]
-        due_s, came_down_s, goal_height = self.state.time_s, math.inf, math.inf
+        asker, came_down_s, goal_height = Asker(job, self.state), math.inf, math.inf
         while True:
             self.expect_no_contact()
-            state, self.question = self.state, None
+            state = self.state
             position = state.setpoint[LINEAR]
             is_over = norm(position[LATERAL]) <= zones.corridor
             may_descend = is_over and norm(state.setpoint[TILT]) <= ALIGNED
@@ -52,15 +50,7 @@ class Approach(FreeStep):
             leads = policy.uses_image and not state.hole.is_seen
             goal = np.append(state.hole.pose[LATERAL] if leads else self._aim(), goal_height)
 
-            if state.wish is not None:
-                wish = _checked(state.wish)
-            if state.time_s >= due_s - self.period and (state.can_look or not policy.uses_image):
-                due_s = state.time_s + 1 / policy.rate_hz
-                observation = Observation(position, state.velocity[LINEAR], goal)
-                if policy.uses_image:
-                    self.question = observation
-                else:
-                    wish = _checked(position + policy.act(observation))
+            self.question = asker.ask(state, goal, state.hole)
 
             if may_descend and position[Z] < lowest + NEAR:
                 came_down_s = min(came_down_s, state.time_s)
@@ -68,11 +58,14 @@ class Approach(FreeStep):
                 is_there = norm((position - goal)[LATERAL]) < close_enough
                 if is_there or state.time_s > came_down_s + SETTLING_S:
                     if leads:
-                        found = np.concatenate((position[LATERAL], np.zeros(4)))
+                        found = np.zeros(6)
+                        found[LATERAL], found[YAW] = position[LATERAL], asker.yaw or 0.0
                         job.findings.aim = job.findings.aim._replace(pose=found)
                     return
 
-            target = np.concatenate((wish, state.hole.pose[ANGULAR]))
+            target = np.concatenate((asker.position, state.hole.pose[ANGULAR]))
+            if asker.yaw is not None:
+                target[YAW] = asker.yaw
             target[Z] = max(target[Z], floor)
             if goal_height == lowest:
                 target[LATERAL] = clip_norm(target[LATERAL], zones.lateral)
@@ -84,9 +77,3 @@ class Approach(FreeStep):
             place = hole.pose[LATERAL] + touching_offset(self.job, self.state, hole)
             self._aimed_by, self._place = hole, clip_norm(place, self.job.zones.lateral)
         return self._place
-
-
-def _checked(wish: Array) -> Array:
-    if wish.shape != (3,) or not math.isfinite(norm(wish)):
-        raise SafetyStop(f"the policy must answer three finite numbers, and led to {wish.tolist()}")
-    return wish

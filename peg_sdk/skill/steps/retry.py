@@ -38,6 +38,7 @@ class ComeOut(LiftingStep):
         if norm(self.state.wrench[LINEAR]) < self.state.thresholds.contact:
             yield from tare(self)
         findings.attempts += 1
+        findings.steered_s = 0.0
         findings.is_searching, findings.wall = False, None
         findings.jam_depth = -math.inf
 
@@ -58,7 +59,7 @@ class Retry(ComeOut):
     def _could_help(self) -> bool:
         findings = self.job.findings
         if findings.cause in _AT_OPENING:
-            return self.job.search is not None
+            return self.job.can_search
         # A depth that comes out the same from another touch of the rim is no mistake.
         is_confirmed = abs(findings.depth - findings.last_depth) < GAVE_WAY
         return findings.cause == Cause.UNPROVED or not (findings.cause in _FINAL or is_confirmed)
