@@ -1,4 +1,4 @@
-"""The `environment` section of a recipe."""
+"""The options of the goal environments. The first are the `environment` section of a recipe."""
 
 from attrs import frozen
 
@@ -38,3 +38,23 @@ class EnvironmentOptions:
     delay: tuple[float, float] = setting(
         (0.016, 0.2), unit="ms", between=(0, 1000), help="The arm's least and most; images show it."
     )
+
+
+@frozen(kw_only=True)
+class ContactOptions:
+    """The cells that the contact environment draws, and what kind of policy the agent is."""
+
+    images: bool = setting(False, help="Whether the agent is shown the camera's images.")
+    turns_peg: bool = setting(False, help="Whether an action has a fourth number, the turn.")
+    rate: float = setting(15.0, unit="hz", between=(1, 125), help="Of the agent's steps.")
+    goal_error: float = setting(
+        0.003, unit="mm", between=(0, 20), help="How far the true hole may be from the told one."
+    )
+    yaw_error: float = setting(0.0, unit="deg", between=(0, 10), help="The same for its yaw.")
+    clearance: float = setting(
+        0.001, unit="mm", between=(0.02, 3), help="Of the fit, unless flaws draw the workshop's."
+    )
+    flaws: float = setting(
+        0.0, between=(0, 2), help="The multiple of their size at which the workshop's are drawn."
+    )
+    delay: float = setting(0.016, unit="ms", between=(0, 500), help="The arm's.")

@@ -1,7 +1,6 @@
 """The environment of Eqs. 7 to 10."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -9,16 +8,12 @@ from attrs import evolve
 from gymnasium.spaces import Box, Dict
 from numpy.typing import NDArray
 
+from peg_mujoco.environment.goals import Flags, Infos, Seen, gather
 from peg_mujoco.environment.motion import PERIODS_PER_STEP, Motion
 from peg_mujoco.environment.staging import IMAGE_SHAPE, Stage
 from peg_mujoco.environment_options import EnvironmentOptions
 from peg_mujoco.options import PERIOD_S
 from peg_sdk import Array, Context, InputError, StateError, norm
-
-Seen: TypeAlias = dict[str, NDArray[Any]]
-Flags: TypeAlias = NDArray[np.bool_]
-Infos: TypeAlias = Mapping[str, Any] | Iterable[Mapping[str, Any]]
-"""One step's info, or a batch: a sequence of them, or one whose values are stacked."""
 
 MAX_STEP = 0.15
 """Along each axis, in metres."""
@@ -108,13 +103,13 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
 
     def compute_terminated(self, achieved_goal: Array, desired_goal: Array, info: Infos) -> Flags:
         """Return whether the tip has come to rest within the tolerance, not merely passed it."""
-        speed = np.abs(_gather(info, "velocity")).sum(axis=-1)
+        speed = np.abs(gather(info, "velocity")).sum(axis=-1)
         is_still = speed * STEP_S <= self._options.tolerance
         return np.asarray(is_still & (self.compute_reward(achieved_goal, desired_goal, info) == 0))
 
     def compute_truncated(self, achieved_goal: Array, desired_goal: Array, info: Infos) -> Flags:
         """Return whether the steps have run out short of the goal."""
-        is_late = _gather(info, "steps") >= self._options.max_steps
+        is_late = gather(info, "steps") >= self._options.max_steps
         return np.asarray(is_late & ~self.compute_terminated(achieved_goal, desired_goal, info))
 
     def close(self) -> None:
@@ -133,7 +128,3 @@ class ReachEnvironment(gymnasium.Env[Seen, NDArray[Any]]):
         if self._options.images:
             seen["image"] = stage.image(motion.seen_position, self._steps)
         return seen, {"velocity": motion.velocity.copy(), "steps": self._steps}
-
-
-def _gather(info: Infos, key: str) -> Array:
-    return np.asarray(info[key] if isinstance(info, Mapping) else [each[key] for each in info])
