@@ -16,6 +16,9 @@ from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import NO_SEARCH
 from peg_sdk.settings.task import Task
 
+ARM_JOLT = 0.00005
+"""In m: how far an arm may move unasked, as its gears change sides."""
+
 FORCE_MARGIN = 0.8
 """The share of the force limit that a force we aim for may take."""
 
@@ -102,12 +105,20 @@ def task_faults(task: Task, safety: Safety, timing: ArmTiming) -> Iterator[Fault
     tool = task.tool
     yield from seating_faults(task, safety, FORCE_MARGIN)
     if Limits.of(tool, safety, timing.lag_s).contact_speed < SLOWEST_CONTACT:
-        needed = math.ceil(1.05 * SLOWEST_CONTACT * tool.stiffness[1] * timing.lag_s / 0.8)
+        travel = max(1.05 * SLOWEST_CONTACT * timing.lag_s / 0.8, ARM_JOLT)
+        needed = math.ceil(travel * tool.stiffness[1])
         yield (
             "safety.max_force_n",
             f"{safety.max_force:g} N cannot be held on {tool.stiffness[1] / 1e3:g} N/mm with "
             f"{timing.delay_s * 1e3:g} ms of delay, at any speed that an arm can follow; raise it "
             f"to {needed}, or make the tool softer",
+        )
+    elif (jolt := ARM_JOLT * tool.stiffness[1]) > safety.max_force:
+        yield (
+            "safety.max_force_n",
+            f"{safety.max_force:g} N cannot be held on {tool.stiffness[1] / 1e3:g} N/mm, as an "
+            f"arm's backlash alone moves the tip by {ARM_JOLT * 1e3:g} mm; raise it to "
+            f"{math.ceil(jolt)}, or make the tool softer",
         )
 
 

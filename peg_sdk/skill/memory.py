@@ -16,6 +16,7 @@ class Memory:
         was_free: Whether the tool has been shown to be clear of everything, or led so since.
         may_be_pressed: Whether the last call ended in a contact, which a tare would hide.
         is_mounting_checked: Whether the force sensor has been seen to agree with its mount.
+        walled_stiffness: In N/m, as the last touch of a rim showed it.
     """
 
     zero: Zero = Factory(Zero)
@@ -23,6 +24,7 @@ class Memory:
     was_free: bool = False
     may_be_pressed: bool = False
     is_mounting_checked: bool = False
+    walled_stiffness: float = 0.0
 
     def note_ending(self, *, may_be_touching: bool) -> None:
         """Remember whether a call ended where the tool may be touching something."""

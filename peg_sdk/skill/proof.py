@@ -2,8 +2,8 @@
 
 import math
 
-from peg_sdk.coordinates import LATERAL
-from peg_sdk.geometry.rotation import norm
+from peg_sdk.coordinates import LATERAL, rise_of
+from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause
@@ -17,6 +17,9 @@ HOLDING_SHARE = 0.9
 
 WITH_SLIP = 1.75
 """What the peg is short, and what it may have slid, stay under this many windows together."""
+
+UNSTATED_LEAN = 0.035
+"""In rad: the peg may lean on the bottom by this much more than stated, as walls allow."""
 
 UNSTATED_CHAMFERS = 0.002
 """In m: chamfers that the cell does not state may reach this far."""
@@ -35,6 +38,28 @@ def most_lean(job: Job, beyond: float = 0.0) -> float:
     part = job.task.part
     engaged = max(part.target_depth - aiming.chamfers(job), 0.001)
     return min(job.zones.tilt + beyond, math.sqrt(2) * part.max_clearance / engaged)
+
+
+def may_be_cornered(job: Job, tilt: Array) -> bool:
+    """Whether a wide peg may lean so far that one corner is on the bottom and another outside.
+
+    The walls then do not bound its lean.
+    """
+    part = job.task.part
+    swing = 2 * part.outline.radius * (job.zones.tilt + UNSTATED_LEAN + norm(tilt))
+    return swing > part.target_depth - aiming.chamfers(job)
+
+
+def lean_on_bottom(job: Job, tilt: Array) -> float:
+    """Return the most by which a peg that touches the bottom may lean, given the tool's tilt."""
+    if may_be_cornered(job, tilt):
+        return job.zones.tilt + UNSTATED_LEAN + norm(tilt)
+    return most_lean(job, UNSTATED_LEAN)
+
+
+def is_turned_in(job: Job, tilt: Array) -> bool:
+    """Whether the depth may be one corner's, gained by tilting. Wedged so, a peg feels level."""
+    return may_be_cornered(job, tilt) and -rise_of(tilt, job.findings.datum.point) > window(job)
 
 
 def rim_depth(job: Job) -> float:

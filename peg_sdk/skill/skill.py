@@ -209,6 +209,7 @@ class InsertionSkill:
 
     def _move(self, station: Station, task: Task, work: Work) -> Result:
         rig, job = self._rig, self._job(station, task)
+        job.findings.stiffness = max(job.findings.stiffness, station.memory.walled_stiffness)
         return perform(rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Halt)
 
     def _tip_in_base(self, task: Task) -> Pose | None:

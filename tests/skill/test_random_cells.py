@@ -13,3 +13,9 @@ def test_no_cell_gives_a_false_success_or_passes_its_force_limit(seed):
     trial = run_trial(seed)
     assert not trial.is_false_success, trial
     assert not trial.is_over_force, trial
+
+
+def test_a_long_peg_that_is_wedged_with_one_end_on_the_bottom_is_not_seated():
+    trial = run_trial(300120)
+    assert trial.truth.tip_in_hole.position[2] > -0.01
+    assert not trial.result.success

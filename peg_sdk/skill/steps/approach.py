@@ -19,6 +19,9 @@ STANDOFF = 0.0001
 ALIGNED = math.radians(5)
 """The peg comes down only once it leans less than this."""
 
+NEARLY_TURNED = math.radians(30)
+"""And only once it has less than this to turn."""
+
 NEAR = 0.0015
 """In m: from this near, the skill itself closes the distance."""
 
@@ -44,6 +47,7 @@ class Approach(FreeStep):
             position = state.setpoint[LINEAR]
             is_over = norm(position[LATERAL]) <= zones.corridor
             may_descend = is_over and norm(state.setpoint[TILT]) <= ALIGNED
+            may_descend &= abs(state.setpoint[YAW]) <= NEARLY_TURNED
             floor = lowest if may_descend else zones.travel_height
             goal_height = min(goal_height, floor)  # Never back up: a narrow corridor would chatter.
             # With no locator, a policy that has eyes may know the hole better than its goal does.

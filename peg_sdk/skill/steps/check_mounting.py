@@ -1,11 +1,12 @@
 """Checking the force sensor against its stated mounting."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from peg_sdk.coordinates import LINEAR, X, Y, Z, coordinates_of, pose_at
-from peg_sdk.errors import SafetyStop
+from peg_sdk.errors import SafetyStop, UnreachableError
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm, rotation_from_vector
 from peg_sdk.interfaces.events import Phase
@@ -15,6 +16,9 @@ from peg_sdk.skill.steps.free import FreeStep
 from peg_sdk.skill.steps.tare import rest
 
 TEST_TILT = math.radians(8)
+
+MOST_JOINT_TURN = 2.5 * TEST_TILT
+"""A joint that turns further for that tilt is near a singularity."""
 
 MOST_UNEXPLAINED = 0.7
 """As a share of the weight's shift. A sensor that is turned by 40° leaves this much."""
@@ -45,7 +49,7 @@ class CheckMounting(FreeStep):
         # Were the mounting wrong, the weight's shift would read as up to twice itself.
         allowance = 2 * job.task.tool.mass * norm(job.mounts.gravity_in_base) * TEST_TILT
         for axis in (X, Y):
-            yield from self._tilt_to(self._tilted(home, axis), allowance)
+            yield from self._tilt_to(self._within_reach(home, axis), allowance)
             tilted = yield from rest(self)
             unexplained, shift = (
                 (tilted.load - upright.load)[LINEAR],
@@ -57,11 +61,24 @@ class CheckMounting(FreeStep):
         yield from self._tilt_to(home, allowance)
         job.memory.is_mounting_checked = True
 
-    def _tilted(self, home: Array, axis: int) -> Array:
+    def _within_reach(self, home: Array, axis: int) -> Array:
+        """Tilt the other way if this one would stretch the arm toward a singularity."""
+        job, joints, pose = self.job, self.state.arm.joints, self._tilted(home, axis, TEST_TILT)
+        if job.kinematics is None or not joints:
+            return pose
+        tip_in_base = job.task.hole.pose_in_base @ pose_at(pose)
+        with suppress(UnreachableError):
+            flange_in_base = tip_in_base @ job.task.tool.tip_in_flange.inverse()
+            tilted = job.kinematics.inverse(flange_in_base, joints)
+            if np.abs(np.subtract(tilted, joints)).max() < MOST_JOINT_TURN:
+                return pose
+        return self._tilted(home, axis, -TEST_TILT)
+
+    def _tilted(self, home: Array, axis: int, angle: float) -> Array:
         """About the flange, so that no cable is stretched, and with the tip no lower."""
         tip = pose_at(home)
         flange = (tip @ self.job.task.tool.tip_in_flange.inverse()).position
-        turn = rotation_from_vector(TEST_TILT * np.eye(3)[axis])
+        turn = rotation_from_vector(angle * np.eye(3)[axis])
         pose = coordinates_of(Pose(flange + turn @ (tip.position - flange), turn @ tip.rotation))
         pose[Z] = max(pose[Z], home[Z])
         return pose

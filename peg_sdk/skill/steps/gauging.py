@@ -106,5 +106,6 @@ class GaugingStep(LiftingStep):
             ramp = float(first.pose[Z]) - self._deepest, (self._hardest - first.wrench)[LINEAR]
             walled = walled_stiffness(job.task, job.kinematics, self.state.arm.joints, *ramp)
             findings.stiffness = max(findings.stiffness, walled)
+        job.memory.walled_stiffness = findings.stiffness
         compliance = axial_compliance(tool, travel, first.wrench, firm.wrench)
         return Touch(firm, compliance or findings.datum.compliance)

@@ -7,6 +7,7 @@ from peg_sdk.errors import SafetyStop
 from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.skill.aiming import is_close_fit, within_reach
+from peg_sdk.skill.proof import opening_depth
 from peg_sdk.skill.step import ARRIVED, Moves
 from peg_sdk.skill.steps.contact import ContactStep
 
@@ -18,6 +19,9 @@ WELL_CLEAR = 0.0015
 
 FREEING_LEEWAY = 0.07
 """In rad: a peg that wedged at the end of its allowed tilt must turn further to come free."""
+
+BINDING_PACE = 0.8
+"""Of the contact speed, out of a hole in which the tool is stiffer than stated."""
 
 STUCK_LAGS = 25
 """For how many lags a peg that holds back its hardest is given to work free."""
@@ -41,10 +45,7 @@ class LiftingStep(ContactStep):
         """
         job, best, stuck_s = self.job, -math.inf, 0.0
         braking = BRAKING_SHARE * job.limits.acceleration
-        # A close fit binds as the arm's sag lets go, sooner than a quick pull could be stopped.
-        low_speed = (
-            min(job.contact_speed, 2 * job.touch_speed) if is_close_fit(job) else job.contact_speed
-        )
+        low_speed = self._lifting_speed()
         while (remaining := height - self.state.setpoint[Z]) > ARRIVED:
             state = self.state
             is_low = state.setpoint[Z] < job.zones.floor(norm(state.setpoint[TILT]))
@@ -59,7 +60,7 @@ class LiftingStep(ContactStep):
             if is_low:
                 twist[Z] = min(twist[Z], low_speed)
             if is_held:
-                room = (job.hardest_press - pull) / job.task.tool.stiffness[1]
+                room = (job.hardest_press - pull) / job.findings.stiffness
                 twist[Z] = min(twist[Z], max(room - state.under_way[Z], 0.0) / (2 * self.period))
             stuck_s = stuck_s + self.period if pull > 0.7 * job.hardest_press else 0.0
             if state.setpoint[Z] > best + 0.0005:
@@ -68,6 +69,15 @@ class LiftingStep(ContactStep):
                 raise SafetyStop(f"the peg is stuck: it holds back {pull:.0f} N; free it by hand")
             yield twist
         self.expects_contact = True
+
+    def _lifting_speed(self) -> float:
+        job, speed = self.job, self.job.contact_speed
+        is_walled = self.depth > opening_depth(job) or not job.findings.datum.is_touched
+        if is_walled and job.findings.stiffness > job.task.tool.stiffness[1]:
+            # A peg that binds is only stopped, not sent back, and by then has its sag to lose too.
+            speed *= BINDING_PACE * job.reaction_s / self.lag
+        # A close fit binds as the arm's sag lets go, sooner than a quick pull could be stopped.
+        return min(speed, 2 * job.touch_speed) if is_close_fit(job) else speed
 
     def hop(self, pose: Array, height: float) -> Moves[None]:
         """Lift to `height`, and go over to a pose there. If something is in the way, lift further.

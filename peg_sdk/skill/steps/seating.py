@@ -17,7 +17,6 @@ from peg_sdk.skill.judging import Fault
 from peg_sdk.skill.state import State
 from peg_sdk.skill.step import Moves
 from peg_sdk.skill.steps.forcing import ForcingStep
-from peg_sdk.skill.steps.verify import UNSTATED_LEAN
 
 
 class SeatingStep(ForcingStep):
@@ -71,11 +70,12 @@ class SeatingStep(ForcingStep):
         job.findings.depth = log.depth(self.depth, self.push)
         short, window = job.task.part.depth - job.findings.depth, proof.window(job)
         held = proof.HOLDING_SHARE * float(loaded.wrench[Z])
+        is_crooked = max(short, 0.0) + self._gap_under_middle(loaded) > window + REPEATABILITY / 2
         if short < -window:
             return self._no_bottom()
         if short > window:
             why = "look for an obstruction or a half-closed latch, or check part.depth_mm"
-        elif max(short, 0.0) + self._gap_under_middle(loaded) > window + REPEATABILITY / 2:
+        elif is_crooked or proof.is_turned_in(job, loaded.pose[TILT]):
             why = "it rests on one side, so it may be crooked or on a chip"
         elif proof.push_to_hold(job, held, short) > held:
             why = "it gave way under nearly that push, so it may have slid in the grip"
@@ -112,4 +112,4 @@ class SeatingStep(ForcingStep):
         job, noise = self.job, loaded.thresholds.noise.tilt_torque / loaded.wrench[Z]
         lever = min(norm(center_of_pressure(loaded.wrench)), job.task.part.mating.seat_radius)
         is_off_middle = lever > math.hypot(lever_error(job, loaded), 2 * noise)
-        return proof.most_lean(job, UNSTATED_LEAN) * lever * is_off_middle
+        return proof.lean_on_bottom(job, loaded.pose[TILT]) * lever * is_off_middle

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, Z
+from peg_sdk.coordinates import LATERAL, TILT, Z
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import proof
@@ -13,9 +13,6 @@ from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
 
 LEVELLINGS = 4
 """A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
-
-UNSTATED_LEAN = 0.035
-"""In rad: the peg may lean on the bottom by this much more than stated, as walls allow."""
 
 NEXT_PASSAGE = 1.3
 """The peg may take this many times the push when it goes in again."""
@@ -40,7 +37,8 @@ class Verify(ContactStep):
 
     def _on_bottom(self) -> Moves[Ending]:
         job, findings, push = self.job, self.job.findings, self.state.thresholds.press
-        lean, window = proof.most_lean(job, UNSTATED_LEAN), proof.window(job)
+        tilt, window = self.state.pose[TILT], proof.window(job)
+        lean = proof.lean_on_bottom(job, tilt)
         support: Array | None = None
         for turns_left in range(LEVELLINGS, -1, -1):
             if (firm := (yield from self.press(push, (LATERAL,)))) is None:
@@ -67,6 +65,9 @@ class Verify(ContactStep):
             return Ending.FAILED
         if short > window:
             return Ending.JAMMED
+        if proof.is_turned_in(job, last.pose[TILT]):
+            findings.cause = Cause.TILT
+            return Ending.FAILED
         return (yield from self._prove_grip(last, short))
 
     def _prove_grip(self, firm: Firm, short: float) -> Moves[Ending]:

@@ -7,9 +7,16 @@ import pytest
 from attrs import evolve
 
 from peg_mujoco.bench import nist
+from peg_mujoco.bench.command import _plan
+from peg_mujoco.bench.episode import run_episode
 from peg_mujoco.bench.faults import FAULTS
 from peg_mujoco.bench.outlines import NAMED_SHAPES, width_of
-from peg_mujoco.bench.suites import SUITES, common_overrides, draw_overrides, suite_named
+from peg_mujoco.bench.suites import (
+    SUITES,
+    common_overrides,
+    draw_overrides,
+    suite_named,
+)
 from peg_mujoco.ec66 import KINEMATICS, stiffness_along
 from peg_mujoco.gripper import PAD_STIFFNESS
 from peg_mujoco.layout import draw_scene
@@ -211,3 +218,9 @@ def test_nist_takes_its_nine_parts_in_turn_with_the_other_holes_present():
     assert [len(cell.hole.neighbours) for cell in cells] == 8 * [7] + [0]
     assert [bool(cell.part.hub) for cell in cells] == 8 * [False] + [True]
     assert {cell.hole.uncertainty.lateral for cell in cells} == {0.005}
+
+
+def test_a_start_with_the_arm_stretched_out_gets_through_the_mounting_check():
+    blind = ["camera=null", "locator=null", "safety.time_limit_s=1"]
+    episode = next(_plan(SUITES["standard"], "demo", range(300060, 300061), NAMED_SHAPES, blind))
+    assert run_episode(episode)["outcome"] == "timeout"
