@@ -19,3 +19,9 @@ def test_a_long_peg_that_is_wedged_with_one_end_on_the_bottom_is_not_seated():
     trial = run_trial(300120)
     assert trial.truth.tip_in_hole.position[2] > -0.01
     assert not trial.result.success
+
+
+def test_a_wedge_at_the_stated_depth_of_a_deeper_hole_is_not_the_bottom():
+    trial = run_trial(301013)
+    assert trial.fault == "deep"
+    assert not trial.result.success

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, TILT, Z
+from peg_sdk.coordinates import LATERAL, TILT, Z, center_of_pressure
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
 from peg_sdk.skill import proof
@@ -43,6 +43,13 @@ class Verify(ContactStep):
         for turns_left in range(LEVELLINGS, -1, -1):
             if (firm := (yield from self.press(push, (LATERAL,)))) is None:
                 return Ending.GAVE_WAY
+            if job.compliance and self._is_held_by_walls(firm):
+                if not turns_left:
+                    findings.stop, findings.depth, findings.cause = firm, self.depth, Cause.TILT
+                    return Ending.FAILED
+                # A hole that is deeper than stated could wedge the peg at just the right depth.
+                yield from self.turn_with(firm, proof.most_lean(job) / 3, push, in_wedge=True)
+                continue
             findings.stop = last = firm
             findings.depth = proof.along_axis(job, findings.datum.depth(firm.pose, firm.wrench))
             short, has_levelled = job.task.part.depth - findings.depth, support is not None
@@ -69,6 +76,13 @@ class Verify(ContactStep):
             findings.cause = Cause.TILT
             return Ending.FAILED
         return (yield from self._prove_grip(last, short))
+
+    def _is_held_by_walls(self, firm: Firm) -> bool:
+        """Whether the push acts so far beside the peg's end that no bottom could give it."""
+        part, wrench = self.job.task.part, firm.wrench
+        from_one_wall = norm(wrench[LATERAL]) * part.depth / float(wrench[Z])
+        reach = part.mating.radius + from_one_wall + firm.point_error
+        return norm(center_of_pressure(wrench)) > reach
 
     def _prove_grip(self, firm: Firm, short: float) -> Moves[Ending]:
         """After a hard passage, show what the grip holds, so that the next one is in no doubt."""
