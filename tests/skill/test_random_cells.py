@@ -25,3 +25,7 @@ def test_a_wedge_at_the_stated_depth_of_a_deeper_hole_is_not_the_bottom():
     trial = run_trial(301013)
     assert trial.fault == "deep"
     assert not trial.result.success
+
+
+def test_a_heavy_tools_inertia_is_not_taken_for_a_peg_that_has_come_to_lie_flat():
+    assert not run_trial(302432).is_false_success

@@ -14,6 +14,9 @@ from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
 LEVELLINGS = 4
 """A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
 
+LEVELLING_PUSH = 5.0
+"""In N: under a lighter push, the turning tool's inertia passes for a face that lies flat."""
+
 NEXT_PASSAGE = 1.3
 """The peg may take this many times the push when it goes in again."""
 
@@ -63,7 +66,10 @@ class Verify(ContactStep):
             if is_flat or not turns_left or not job.compliance:
                 break
             resting = firm._replace(point=support)
-            if not (yield from self.turn_with(resting, lean, push, in_wedge=False)):
+            firmer = max(push, min(LEVELLING_PUSH, job.hardest_press))
+            if firmer > push and (yield from self.press(firmer, (LATERAL,))) is None:
+                return Ending.GAVE_WAY
+            if not (yield from self.turn_with(resting, lean, firmer, in_wedge=False)):
                 support = None
             elif job.task.part.outline.is_round:
                 lean /= 4  # A round face has no corner to rock on, so one turn takes out most.
