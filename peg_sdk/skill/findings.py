@@ -62,6 +62,7 @@ class Findings:
         datum: From which depth is measured.
         slip: Since the datum was taken.
         stiffness: In N/m: the stiffest that the tool can be in the hole, as stated or as felt.
+        is_coupled: Whether that allows for walls, as the tip dragged sideways on the rim.
         lateness_s: How long after its set-point the arm began to move, once that is timed.
         held: The greatest push, in N, that the grip has been seen to hold.
         inwards: The way (x, y) from where the rim was touched toward the aim.
@@ -90,6 +91,7 @@ class Findings:
     datum: Datum
     stiffness: float
     slip: SlipLog = Factory(SlipLog)
+    is_coupled: bool = False
     lateness_s: float = math.inf
     held: float = 0.0
     inwards: Array = Factory(lambda: np.zeros(2))

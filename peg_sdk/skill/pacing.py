@@ -17,6 +17,9 @@ WEDGE_PACE, RUBBING_PACE = 0.8, 0.4
 """Of the contact speed, where the peg may wedge, which is stiffer than a push on its end; and
 there while it rubs on one wall, as it does just before it meets the second."""
 
+COUPLED_RUBBING_PACE = 0.6
+"""The same where the stiffness between walls has been worked out, and sets a speed of its own."""
+
 SPARED = 0.75
 """Where the tool is known to be stiffer between walls, its own speed has this share in hand."""
 
@@ -65,6 +68,9 @@ class WedgeWatch:
         fading = -float(state.velocity[Z]) * period / RUBBING_LASTS
         self._rubbing = max(min(2 * rubbing - 1, 1.0), self._rubbing - fading, 0.0)
         pace = WEDGE_PACE + (RUBBING_PACE - WEDGE_PACE) * self._rubbing
+        eased = WEDGE_PACE + (COUPLED_RUBBING_PACE - WEDGE_PACE) * self._rubbing
         unresisted = 1 - float(state.wrench[Z]) / thresholds.contact
-        speed = job.limits.contact_speed * min(pace, 1.2 * unresisted)
+        speed = job.limits.contact_speed * min(
+            eased if job.findings.is_coupled else pace, 1.2 * unresisted
+        )
         return max(min(speed, job.contact_speed * pace / WEDGE_PACE / SPARED), job.touch_speed)

@@ -43,6 +43,9 @@ INTO_WALL, MOST_SIDEWAYS = math.radians(8), math.radians(60)
 EASED = 0.6
 """The share of the tilt that is kept while the corner nests. A long peg drops only when eased."""
 
+SQUARING_PACE, SQUARING_LEEWAY = 0.4, 0.003
+"""A nested peg is turned at this share of the yaw speed, to so many rad past its stated bound."""
+
 RETREAT = 0.25
 """The peg backs off a wall at this share of the gain with which it closes in, lest it bounce."""
 
@@ -94,6 +97,7 @@ class Dip:
             return SearchEnd.MISSED
         if not (self._has_dropped() or self._is_sinking() or (yield from self._nest())):
             return SearchEnd.MISSED
+        yield from self._square_up()
         upright = self._brief.aim[TILT]
         for _ in self._periods(3 * self._angle / self._turn_speed + 1):
             if norm(self.feel.setpoint[TILT] - upright) < UPRIGHT:
@@ -160,6 +164,26 @@ class Dip:
             if not self._is_walled() and not (yield from self._slide_home()):
                 return False
         return True
+
+    def _square_up(self) -> Moves[None]:
+        """Turn on the way that the walls began, until they resist.
+
+        Friction holds a nested corner, so they stop turning the peg about a degree short.
+        """
+        brief, tilt = self._brief, self.feel.setpoint[TILT]
+        turned = float((self.feel.setpoint - brief.aim)[YAW])
+        if abs(turned) < brief.part.clearance / self._radius:
+            return
+        way, speed = math.copysign(1.0, turned), SQUARING_PACE * brief.yaw_speed
+        farthest = self._past()
+        for _ in self._periods((brief.yaw - abs(turned) + SQUARING_LEEWAY) / speed):
+            farthest = max(farthest, self._past())
+            is_backing_out = self._past() < farthest - brief.part.clearance / 4
+            if self._has_dropped() or self._is_sinking() or is_backing_out:
+                return
+            twist = self._twist(tilt, self._lead.direction)
+            twist[YAW] = way * speed
+            yield twist
 
     def _twist(self, tilt: Array, heading: Array) -> Array:
         """Return the twist that tilts, and slides against damping: v = speed (h + f / lean)."""

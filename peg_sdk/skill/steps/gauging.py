@@ -90,7 +90,9 @@ class GaugingStep(LiftingStep):
         left = norm(offset[LATERAL]) + job.task.part.outline.radius * norm(offset[TILT])
         if left > _NEARLY_ACROSS and headroom > 0:  # The way across is done above the rim.
             speed = min(speed, norm(across[LATERAL]) * headroom / left + job.touch_speed)
-        if state.wrench[Z] > max(state.thresholds.contact / 4, 4 * state.thresholds.noise.force):
+        hint = max(state.thresholds.contact / 4, 4 * state.thresholds.noise.force)
+        # Above a rim that has been seen, so light a force is the tool's inertia as it speeds up.
+        if state.wrench[Z] > hint and not (job.findings.aim.is_seen and headroom > 0):
             speed = self.speed_to_push(state.thresholds.press)  # It may be the touch already.
         pace = SEEN_PACE if job.findings.aim.is_seen or headroom < 0 else UNSEEN_PACE
         top = max(pace * job.limits.contact_speed, job.touch_speed)
@@ -105,7 +107,7 @@ class GaugingStep(LiftingStep):
         if is_coupled(self._hardest, first.thresholds.noise.force):
             ramp = float(first.pose[Z]) - self._deepest, (self._hardest - first.wrench)[LINEAR]
             walled = walled_stiffness(job.task, job.kinematics, self.state.arm.joints, *ramp)
-            findings.stiffness = max(findings.stiffness, walled)
+            findings.stiffness, findings.is_coupled = max(findings.stiffness, walled), True
         job.memory.walled_stiffness = findings.stiffness
         compliance = axial_compliance(tool, travel, first.wrench, firm.wrench)
         return Touch(firm, compliance or findings.datum.compliance)

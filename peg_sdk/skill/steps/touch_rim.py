@@ -20,6 +20,9 @@ CONFIRMING_STEP = 0.001
 UNLIKELY_HURRY = 2.5
 """At the top of a seen rim's band, the descent is quicker by this many times a touch's speed."""
 
+SEEN_HURRY = 1.5
+"""A seen rim's band is crossed this much sooner, as far as a touch may be hurried at all."""
+
 SLOPE = 0.28
 """A side force of this share of the push tells of a chamfer: (1 - u) / (1 + u) at friction u."""
 
@@ -77,9 +80,9 @@ class TouchRim(GaugingStep):
         job, hole = self.job, self.job.findings.aim
         if self._has_stepped_aside:
             return job.touch_speed
-        speed = job.touch_speed_over(2 * hole.height)
         if not hole.is_seen:
-            return speed
+            return job.touch_speed_over(2 * hole.height)
+        speed = job.touch_speed_over(SEEN_HURRY * 2 * hole.height)
         # A rim is seldom more than half its bound above where it was seen.
         unlikely = 1 - 2 * (self.highest - float(self.state.setpoint[Z])) / max(hole.height, 1e-6)
         return speed * (1 + UNLIKELY_HURRY * min(max(unlikely, 0.0), 1.0))
