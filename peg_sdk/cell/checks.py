@@ -39,8 +39,8 @@ def choices_of(settings: CellSettings) -> dict[str, Choice]:
 
 def default_plugins(*, has_camera: bool) -> dict[str, str]:
     """Return the type of each section that a cell may leave out."""
-    vision = {"policy": "ddpg_her", "locator": "seam"} if has_camera else {"policy": "servo"}
-    return {"compliance": "adaptive_impedance", **vision}
+    vision = {"locator": "seam"} if has_camera else {}
+    return {"compliance": "adaptive_impedance", "policy": "servo", **vision}
 
 
 def limit_faults(settings: CellSettings) -> Iterator[Fault]:

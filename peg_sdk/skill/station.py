@@ -1,6 +1,5 @@
 """What outlasts one call on an open cell, whichever skill object makes the calls."""
 
-import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -12,11 +11,10 @@ from peg_sdk.errors import StateError
 from peg_sdk.settings.task import Task
 from peg_sdk.skill.inference import Inference, WorkerInference
 from peg_sdk.skill.memory import Memory
+from peg_sdk.skill.punctuality import punctual
 from peg_sdk.skill.sight import Eyes
 
 WORKER_START_S = 60.0
-NEVER = 2**31 - 1
-"""As a threshold of the garbage collector."""
 
 
 @define
@@ -84,20 +82,8 @@ def claim(cell: Cell, cancel: Callable[[], None]) -> Iterator[Station]:
         raise StateError("the arm is in use; wait for the call under way, or cancel it")
     station.interrupt, station.thread = cancel, threading.current_thread()
     try:
-        with nullcontext() if cell.clock.simulated else _without_full_collections():
+        with nullcontext() if cell.clock.simulated else punctual():
             yield station
     finally:
         station.interrupt = None
         station.busy.release()
-
-
-@contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """With torch loaded, a full garbage collection would stall the arm for over 0.1 s."""
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, NEVER)
-    try:
-        yield
-    finally:
-        if old != NEVER:  # Otherwise another cell's call put it off, and will restore it.
-            gc.set_threshold(young, middle, old)

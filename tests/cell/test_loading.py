@@ -67,7 +67,7 @@ def test_a_real_arm_inherits_nothing_from_the_twin():
     [
         ("", ["servo", None, "adaptive_impedance"]),
         ("camera: null\ncompliance: null", ["servo", None, None]),
-        ("camera: mujoco", ["ddpg_her", "seam", "adaptive_impedance"]),
+        ("camera: mujoco", ["servo", "seam", "adaptive_impedance"]),
         ("camera: mujoco\nlocator: null\npolicy: servo", ["servo", None, "adaptive_impedance"]),
     ],
 )

@@ -36,6 +36,14 @@ def test_the_search_finds_the_yaw(search):
     assert run(blind(*EXACT, *turned, f"skill.search={search}"))[1].seated
 
 
+def test_a_nested_peg_is_turned_on_where_friction_stops_the_walls_from_turning_it():
+    tight = ["part.size_mm=27.8", "part.clearance_mm=0.2", "world.friction=0.45", "skill.retries=0"]
+    turned = ["hole.uncertainty={lateral_mm: 3, yaw_deg: 3}", "world.hole_yaw_deg=2.9"]
+    result, truth, _ = run(blind(*tight, *turned, "skill.search=torque"))
+    assert truth.seated
+    assert result.duration_s < 8
+
+
 def test_the_torques_lead_to_a_hole_too_far_for_a_spiral():
     far = ["hole.uncertainty.lateral_mm=10", "world.hole_offset_mm=[-6,7,0]", "skill.search=torque"]
     result, truth, _ = run(blind(*far))

@@ -29,3 +29,7 @@ def test_a_wedge_at_the_stated_depth_of_a_deeper_hole_is_not_the_bottom():
 
 def test_a_heavy_tools_inertia_is_not_taken_for_a_peg_that_has_come_to_lie_flat():
     assert not run_trial(302432).is_false_success
+
+
+def test_a_flat_side_that_lies_along_the_wall_does_not_slip_through_it():
+    assert not run_trial(302880).is_over_force

@@ -4,7 +4,7 @@ force_sensor: {type: mujoco}
 camera: {type: mujoco}          # null for none; then keep lateral_mm to about 2
 
 # Left out, these follow from whether there is a camera.
-# policy: {type: ddpg_her}      # servo without a camera
+# policy: {type: servo}
 # locator: {type: seam}         # null trusts hole.position_mm
 # compliance: {type: adaptive_impedance}
 
