@@ -20,6 +20,7 @@ from peg_sdk.errors import (
 )
 from peg_sdk.files import write_whole
 from peg_sdk.geometry.braking import velocity_toward
+from peg_sdk.geometry.chain import ChainKinematics, dh_link
 from peg_sdk.geometry.intrinsics import Intrinsics
 from peg_sdk.geometry.kinematics import Joints, Kinematics, OffsetWristKinematics
 from peg_sdk.geometry.outline import Outline
@@ -34,6 +35,7 @@ from peg_sdk.geometry.rotation import (
     vector_from_rotation,
 )
 from peg_sdk.geometry.trajectory import Trajectory
+from peg_sdk.geometry.universal import UniversalKinematics
 from peg_sdk.geometry.wrench import GRAVITY, Wrench
 from peg_sdk.interfaces.arm import Arm, ArmState, ArmTiming
 from peg_sdk.interfaces.augmentation import Augmentation
@@ -99,6 +101,7 @@ __all__ = [
     "CameraMount",
     "Cell",
     "CellSettings",
+    "ChainKinematics",
     "Choice",
     "Clock",
     "Command",
@@ -173,6 +176,7 @@ __all__ = [
     "Trajectory",
     "Truth",
     "Uncertainty",
+    "UniversalKinematics",
     "UnreachableError",
     "Unseen",
     "Verdict",
@@ -180,6 +184,7 @@ __all__ = [
     "Wrench",
     "clip_norm",
     "cross",
+    "dh_link",
     "dump_cell",
     "dump_document",
     "file_form",

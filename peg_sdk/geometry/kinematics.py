@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Self, TypeAlias
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 from attrs import frozen
@@ -47,6 +47,9 @@ class OffsetWristKinematics(Kinematics):
     Standard DH rows (d, a, alpha), lengths in metres: (d1, 0, -90°), (0, a2, 0), (0, a3, 0),
     (d4, 0, -90°), (d5, 0, -90°), (d6, 0, 0). The last frame is the flange, z outwards.
     """
+
+    ZEROS: ClassVar[Joints] = (0.0,) * 6
+    """The angles in that layout at which the arm's own joints read 0."""
 
     d1: float
     a2: float

@@ -1,8 +1,8 @@
-"""The twin of an Elite EC66."""
+"""The twin of an arm."""
 
 import math
 
-from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.arms import arm_of
 from peg_mujoco.twin import Twin
 from peg_sdk import (
     Arm,
@@ -12,6 +12,7 @@ from peg_sdk import (
     Context,
     DeviceError,
     Joints,
+    Kinematics,
     NoOptions,
     Pose,
     StateError,
@@ -21,12 +22,14 @@ from peg_sdk import (
 
 
 class MujocoArm(Twin, Arm):
-    """Follows flange poses after the world's delay and lag, within the EC66's joint limits."""
+    """Follows flange poses after the world's delay and lag, within its joint limits."""
 
-    kinematics = KINEMATICS
+    kinematics: Kinematics
 
     def __init__(self, options: NoOptions, context: Context) -> None:
         super().__init__(context, "arm")
+        arm = arm_of(self._world.options)
+        self.kinematics, self._name = arm.kinematics, arm.name
         self._started = False
         self._geared_position: Array | None = None
 
@@ -39,13 +42,13 @@ class MujocoArm(Twin, Arm):
         super().close()
 
     def describe(self) -> dict[str, str]:
-        return {"model": "Elite EC66 (simulated)"}
+        return {"model": f"{self._name} (simulated)"}
 
     def read(self) -> ArmState:
         self._require_open()
         with self._world.lock:
             time_s, joints = self._world.time_s, self._world.joints()
-        return ArmState(time_s, KINEMATICS.forward(joints), joints)
+        return ArmState(time_s, self.kinematics.forward(joints), joints)
 
     def start(self) -> None:
         self._require_open()
@@ -73,10 +76,10 @@ class MujocoArm(Twin, Arm):
 
     def _joints_for(self, flange_in_base: Pose) -> Joints:
         try:
-            joints = KINEMATICS.inverse(flange_in_base, self._world.servo.newest)
+            joints = self.kinematics.inverse(flange_in_base, self._world.servo.newest)
         except UnreachableError as error:
             raise DeviceError("arm", str(error)) from None
-        for index, (low, high) in enumerate(KINEMATICS.joint_ranges):
+        for index, (low, high) in enumerate(self.kinematics.joint_ranges):
             if not low <= joints[index] <= high:
                 angle = math.degrees(joints[index])
                 raise DeviceError("arm", f"joint {index + 1} cannot turn to {angle:.1f}°")
@@ -85,7 +88,7 @@ class MujocoArm(Twin, Arm):
     def _through_backlash(self, position: Array, play: float) -> Array:
         """Return where the flange gets to: it stays put until `position` is `play` away."""
         if self._geared_position is None:
-            self._geared_position = KINEMATICS.forward(self._world.servo.angles[1]).position
+            self._geared_position = self.kinematics.forward(self._world.servo.angles[1]).position
         slack = self._geared_position - position
         self._geared_position = position + slack * (play / max(norm(slack), play))
         return self._geared_position

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from peg_mujoco.options import PERIOD_S, ForceSensorOptions
+from peg_mujoco.options import ForceSensorOptions
 from peg_mujoco.twin import Twin
 from peg_sdk import (
     Array,
@@ -48,7 +48,7 @@ class MujocoForceSensor(Twin, ForceSensor):
         np.fill_diagonal(leaks, 1)
         self._cross_talk = leaks * np.outer(_CROSS_TALK_LEVERS, 1 / _CROSS_TALK_LEVERS)
         self._cable_turn = rotation_from_vector(rng.normal(size=3))
-        decay = math.exp(-PERIOD_S / options.filter) if options.filter else 0.0
+        decay = math.exp(-self._world.options.period / options.filter) if options.filter else 0.0
         weights = decay ** np.arange(len(self._world.loads))
         self._filter = weights / weights.sum()
 
@@ -107,7 +107,7 @@ class MujocoForceSensor(Twin, ForceSensor):
 
     def _draw_errors(self, block: int) -> Array:
         """Return the error of each sample in a block, which is far quicker than one at a time."""
-        minutes = (block * _BLOCK + np.arange(_BLOCK)) * PERIOD_S / 60
+        minutes = (block * _BLOCK + np.arange(_BLOCK)) * self._world.options.period / 60
         drift = np.outer(np.sin(minutes / _DRIFT_MINUTES), self._drift_amplitude)
         noise = np.random.default_rng((self._seed, _STREAM, block + 1)).normal(size=(_BLOCK, 6))
         errors: Array = self._bias + drift + self._noise * noise

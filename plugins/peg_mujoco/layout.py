@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from attrs import evolve
 
+from peg_mujoco.arms import arm_of
 from peg_mujoco.gripper import FINGER_LENGTH, GRIPPED_LENGTH, back_level, draw_gripper
 from peg_mujoco.options import WorldOptions
 from peg_mujoco.resistance_options import ResistanceOptions
@@ -91,6 +92,7 @@ def draw_scene(
     stiffness = tool_rng.uniform(*task.tool.stiffness)
     stiffest_turn = min(_STIFFEST_TURN, task.tool.rotational_stiffness)
     scene = Scene(
+        arm=arm_of(options),
         task=task,
         mounts=mounts,
         fixed_part=fixed,

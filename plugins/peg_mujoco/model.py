@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 
 from peg_mujoco.contact.detection import LOOKAHEAD_M
-from peg_mujoco.contact.solver import SHEAR_RATIO, STEP_S
-from peg_mujoco.ec66 import LINK_RADII, LINKS
+from peg_mujoco.contact.solver import SHEAR_RATIO
 from peg_mujoco.gripper import GRIPPED_LENGTH, Gripper
+from peg_mujoco.options import STEP_S
 from peg_mujoco.resistance import add_resistance
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose, norm
@@ -20,9 +20,8 @@ Dress: TypeAlias = Callable[[mujoco.MjSpec, Scene], None]
 ARM_VISUAL_GROUP = 2
 COLLISION_GROUP = 3
 
-ARM = slice(0, 6)
-"""The arm's joints in `qpos`. A tool on springs has six more, and a gripper's come last."""
 GRIP_JOINTS = 4
+"""They come last in `qpos`, after the arm's joints and the six of a tool on springs."""
 
 # Places in `sensordata`.
 FLANGE_LOAD = slice(0, 6)
@@ -108,8 +107,8 @@ def _set_physics(spec: mujoco.MjSpec, scene: Scene) -> None:
 
 def _add_arm(spec: mujoco.MjSpec, scene: Scene) -> mujoco.MjsBody:
     """Add the links, each on a spring from its motor; return the flange."""
-    body, joint_in_parent = spec.worldbody, Pose()
-    for number, (link, radius) in enumerate(zip(LINKS, LINK_RADII, strict=True), start=1):
+    body, joint_in_parent, links = spec.worldbody, scene.arm.chain.base, scene.arm.chain.links
+    for number, (link, radius) in enumerate(zip(links, scene.arm.radii, strict=True), start=1):
         body = body.add_body(name=f"link{number}", gravcomp=1, **_placed(joint_in_parent))
         _set_inertia(body, max(scene.link_mass, _LEAST_MASS_KG), link.position / 2)
         if scene.joint_stiffness is None:
@@ -117,8 +116,9 @@ def _add_arm(spec: mujoco.MjSpec, scene: Scene) -> mujoco.MjsBody:
         else:
             stiffness = scene.joint_stiffness[number - 1]
             _add_spring(body, stiffness, RELAXATION_S * stiffness, axis=(0, 0, 1))
-        rod = {"size": (radius, 0, 0), "fromto": (0, 0, 0, *link.position)}
-        last = number == len(LINKS)
+        end = link.position if norm(link.position) > 1e-4 else (0, 0, -1e-4)  # Axes may meet.
+        rod = {"size": (radius, 0, 0), "fromto": (0, 0, 0, *end)}
+        last = number == len(links)
         shape = _GEOM.mjGEOM_CYLINDER if last or number == 1 else _GEOM.mjGEOM_CAPSULE
         shade = 0.85 if number % 2 else 0.6
         visual = {"contype": 0, "conaffinity": 0, "group": ARM_VISUAL_GROUP}

@@ -1,7 +1,8 @@
 """The twins' sections of a cell file."""
 
 import math
-from typing import Literal
+from pathlib import Path
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
@@ -9,13 +10,36 @@ from peg_mujoco.resistance_options import ResistanceOptions
 from peg_sdk import ArmTiming, Part, SettingError, setting
 
 PERIOD_S = 0.008
-"""The arm takes one set-point in each period."""
+"""The arm takes one set-point in each period, which is this long unless it states another."""
+
+STEP_S = 0.004
+"""Of the physics."""
+
+ArmName: TypeAlias = Literal["ec66", "ur3e", "ur5e", "ur10e"]
+
+
+@frozen(kw_only=True)
+class ArmModel:
+    """An arm of the user's own."""
+
+    file: Path = setting(help="An MJCF or URDF model of six or seven turning joints.")
+    flange: str | None = setting(
+        None, help="Its body or site whose z points out of the flange: attachment_site or tool0."
+    )
+    joint_speed: float = setting(
+        math.radians(150), unit="deg_s", between=(10, 1000), help="The top speed of each joint."
+    )
 
 
 @frozen(kw_only=True)
 class WorldOptions:
     """The truth that the skill is not told. What is left out is drawn from the seed."""
 
+    arm: ArmName = setting("ec66", help="Which arm the twin is.")
+    arm_model: ArmModel | None = setting(None, help="In its place, an arm from a file.")
+    period: float = setting(
+        PERIOD_S, unit="ms", between=(4, 20), help="Between set-points: a multiple of 4 ms."
+    )
     hole_offset: tuple[float, float, float] | None = setting(
         None,
         unit="mm",
@@ -98,11 +122,11 @@ class WorldOptions:
         between=(0.5, 2000),
         help="Of the tip, in every direction. Drawn within tool.stiffness_n_mm.",
     )
-    joint_stiffness: tuple[float, float, float, float, float, float] | None = setting(
+    joint_stiffness: tuple[float, ...] | None = setting(
         None,
         unit="nm_rad",
         between=(100, 1e7),
-        help="The arm yields at its six joints, and not at the tip.",
+        help="The arm yields at its joints, and not at the tip.",
     )
     link_mass: float = setting(
         0.0, unit="kg", between=(0, 20), help="Of each link, which rides on yielding joints."
@@ -125,7 +149,7 @@ class WorldOptions:
     start_in_view: bool | None = setting(
         None, help="Whether the camera has the hole in view at the start. Either, if left out."
     )
-    start_joints: tuple[float, float, float, float, float, float] | None = setting(
+    start_joints: tuple[float, ...] | None = setting(
         None,
         unit="deg",
         between=(-360, 360),
@@ -148,21 +172,31 @@ class WorldOptions:
     )
 
     def __attrs_post_init__(self) -> None:
+        if abs(math.remainder(self.period, STEP_S)) > 1e-9:
+            raise SettingError("period", "the physics steps by 4 ms; give the nearest multiple")
+        if self.arm_model and self.arm != "ec66":
+            raise SettingError("arm", "arm_model says which arm it is; state one of the two")
         if self.stiffness and self.joint_stiffness:
             raise SettingError("stiffness", "the arm yields at its tip or its joints; state one")
         for name in ("bare_length", "grip_stiffness", "grip_force"):
             if getattr(self, name) and not self.gripper:
                 raise SettingError(name, "needs `gripper: true`")
 
+    def require_joint_count(self, count: int) -> None:
+        """Raise `SettingError` unless each option for the joints has so many."""
+        for name in ("joint_stiffness", "start_joints"):
+            if (values := getattr(self, name)) is not None and len(values) != count:
+                raise SettingError(name, f"the arm has {count} joints; give a number for each")
+
     @property
     def delay_periods(self) -> int:
         """The delay, rounded up to whole periods."""
-        return math.ceil(self.delay / PERIOD_S - 1e-9)
+        return math.ceil(self.delay / self.period - 1e-9)
 
     @property
     def arm_timing(self) -> ArmTiming:
         """How the twin arm follows set-points: its delay with its lag."""
-        return ArmTiming(PERIOD_S, self.delay_periods * PERIOD_S + self.lag)
+        return ArmTiming(self.period, self.delay_periods * self.period + self.lag)
 
 
 @frozen(kw_only=True)

@@ -3,15 +3,13 @@
 import mujoco
 import numpy as np
 
-from peg_mujoco.contact.solver import STEP_S, Solver
+from peg_mujoco.contact.solver import Solver
 from peg_mujoco.contact.tracking import Tracker
-from peg_mujoco.model import ARM, FLANGE_LOAD, GRIP_JOINTS, TIP_FRAME, TIP_TWIST
-from peg_mujoco.options import PERIOD_S
+from peg_mujoco.model import FLANGE_LOAD, GRIP_JOINTS, TIP_FRAME, TIP_TWIST
+from peg_mujoco.options import STEP_S
 from peg_mujoco.resistance import Resistance
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Pose
-
-_STEPS = round(PERIOD_S / STEP_S)
 
 
 class Physics:
@@ -32,11 +30,12 @@ class Physics:
         law = scene.resistance if holds_peg else None
         self._resistance = Resistance(law, scene, model, self.data) if law else None
         self._without_grip = model.nq - (GRIP_JOINTS if scene.gripper else 0)
+        self._arm = arm = slice(0, len(scene.arm.radii))
         # A joint's damper acts between motor and link, so a moving motor leads its spring.
-        self._lead = model.dof_damping[ARM] / model.jnt_stiffness[ARM] / STEP_S - 1
-        self._motors: Array = np.zeros(6)
+        self._lead = model.dof_damping[arm] / model.jnt_stiffness[arm] / STEP_S - 1
+        self._motors: Array = np.zeros(arm.stop)
         # Views, since looking a field up costs as much as a tenth of a step.
-        self._springs_rest = model.qpos_spring[ARM]
+        self._springs_rest = model.qpos_spring[arm]
         self._sensed_load = self.data.sensordata[FLANGE_LOAD]
         self._tip_frame = self.data.sensordata[TIP_FRAME].reshape(4, 3).T
         self._tip_twist = self.data.sensordata[TIP_TWIST]
@@ -50,7 +49,7 @@ class Physics:
         """Put the joints at `qpos`, at rest."""
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[:] = qpos
-        self._motors = qpos[ARM].copy()
+        self._motors = qpos[self._arm].copy()
         self._springs_rest[:] = self._motors
         self._forget_contacts()
         self._step()  # For the sensor's first reading.
@@ -67,16 +66,17 @@ class Physics:
         self.data.qvel[:shared], self._motors = other.data.qvel[:shared], other._motors
         self.peak_force, self.stray_contact = other.peak_force, other.stray_contact
 
-    def advance(self, motors: Array) -> None:
+    def advance(self, motors: Array, period_s: float) -> None:
         """Run one period, in which the motors turn evenly to the angles `motors`."""
-        stride, load = (motors - self._motors) / _STEPS, np.zeros(6)
+        steps = round(period_s / STEP_S)
+        stride, load = (motors - self._motors) / steps, np.zeros(6)
         self._springs_rest[:] = self._motors + self._lead * stride
-        for _ in range(_STEPS):
+        for _ in range(steps):
             self._springs_rest += stride
             self.peak_force = max(self.peak_force, self._step())
             self.stray_contact |= self._solver.stray_contact
             load += self._sensed_load
-        self.load, self._motors = load / _STEPS, motors
+        self.load, self._motors = load / steps, motors
 
     def peg_in_base(self) -> Pose:
         """Return the true tip frame."""

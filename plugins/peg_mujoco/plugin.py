@@ -56,7 +56,7 @@ def peg_components() -> list[Component]:
             kind="arm",
             name="mujoco",
             factory="peg_mujoco.arm:MujocoArm",
-            summary="A simulated Elite EC66 with a command delay and a yielding tool.",
+            summary="A simulated arm with delay and yield: an EC66, unless the world names another.",
             needs=NEEDS,
             simulated=True,
             cell_defaults=CELL_DEFAULTS,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from peg_mujoco.arms import Skeleton
 from peg_mujoco.gripper import Gripper
 from peg_mujoco.resistance_options import ResistanceOptions
 from peg_mujoco.section import Section
@@ -17,6 +18,7 @@ class Scene:
     """What is really there, in SI units.
 
     Attributes:
+        arm: Its shape.
         task: What the skill is told.
         mounts: Where the skill is told that the sensors are.
         fixed_part: The part that the block's hole, or its shaft, is made for.
@@ -48,6 +50,7 @@ class Scene:
         start_joints: The arm's joints when the scene is staged.
     """
 
+    arm: Skeleton
     task: Task
     mounts: Mounts
     fixed_part: Part

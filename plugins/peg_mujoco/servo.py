@@ -5,11 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from peg_mujoco.ec66 import KINEMATICS
-from peg_mujoco.options import PERIOD_S
+from peg_mujoco.options import WorldOptions
 from peg_sdk import Array, Joints
-
-_LONGEST_MOVE = np.array(KINEMATICS.joint_speeds) * PERIOD_S
 
 
 class Servo:
@@ -18,24 +15,21 @@ class Servo:
     Angles come in two rows: what the encoders read, and what the links get through the backlash.
 
     Attributes:
-        angles: Shape (2, 6): where the arm is.
+        angles: Shape (2, joints): where the arm is.
         newest: The last set-point accepted, or where the arm holds.
     """
 
-    def __init__(self, joints: Joints, delay: int, slack: int, lag_s: float = 0.0) -> None:
+    def __init__(self, joints: Joints, top_speeds: Joints, options: WorldOptions) -> None:
         """Hold at `joints`.
 
-        Args:
-            joints: In radians.
-            delay: In periods.
-            slack: By how many periods a set-point may be put off because the one before it came
-                in the same period. With any slack, a late set-point also keeps its place in the
-                stream while that place is still ahead. Both even out a real-time sender's jitter.
-            lag_s: The time constant of a first-order lag behind that motion.
+        In real time, a set-point may be put off by a period because the one before it came in the
+        same period, and a late one keeps its place in the stream while that place is still ahead.
+        Both even out the sender's jitter.
         """
-        self._decay = math.exp(-PERIOD_S / lag_s) if lag_s else 0.0
-        self._trail = lag_s / PERIOD_S * (1 - self._decay)
-        self._delay, self._slack = delay, slack
+        self._longest_move = np.array(top_speeds) * options.period
+        self._decay = math.exp(-options.period / options.lag) if options.lag else 0.0
+        self._trail = options.lag / options.period * (1 - self._decay)
+        self._delay, self._slack = options.delay_periods, int(options.real_time)
         self._queue: deque[tuple[int, Array]] = deque()
         self.hold(joints)
 
@@ -60,7 +54,8 @@ class Servo:
         """Run the period that follows `period` whole ones."""
         while self._queue and self._queue[0][0] <= period:
             self._target = self._queue.popleft()[1]
-        move = np.maximum(np.minimum(self._target - self._unlagged, _LONGEST_MOVE), -_LONGEST_MOVE)
+        longest = self._longest_move
+        move = np.maximum(np.minimum(self._target - self._unlagged, longest), -longest)
         # The exact answer of τ e' = τ u' - e, where e is how far the arm trails the even motion u.
         trailing = self._decay * (self._unlagged - self.angles) + self._trail * move
         self._unlagged = self._unlagged + move

@@ -11,7 +11,7 @@ from attrs import evolve, fields_dict
 from peg_mujoco.clock import SimulatedClock
 from peg_mujoco.layout import draw_scene
 from peg_mujoco.model import Dress, build_model
-from peg_mujoco.options import PERIOD_S, WorldOptions
+from peg_mujoco.options import WorldOptions
 from peg_mujoco.physics import Physics
 from peg_mujoco.scene import Scene
 from peg_mujoco.seating import is_seated
@@ -29,7 +29,16 @@ from peg_sdk import (
     World,
 )
 
-_OF_THE_CELL = {"delay", "lag", "standing_error", "backlash", "real_time"}
+_OF_THE_CELL = {
+    "arm",
+    "arm_model",
+    "period",
+    "delay",
+    "lag",
+    "standing_error",
+    "backlash",
+    "real_time",
+}
 _HISTORY_PERIODS = 128
 _LOADS_KEPT = 64
 """Ten time constants of the slowest filter that a force sensor may have."""
@@ -38,7 +47,7 @@ _ROUNDING = 1e-6
 
 
 class Simulation(World):
-    """An EC66 at a table with one block, on a simulated clock or in real time.
+    """An arm at a table with one block, on a simulated clock or in real time.
 
     Attributes:
         options: As the cell gave them, with any changes made by `arrange`.
@@ -81,7 +90,7 @@ class Simulation(World):
     @property
     def time_s(self) -> float:
         """The clock's time at which `data` holds: the end of the last whole period."""
-        return self._opened_s + self.periods * PERIOD_S
+        return self._opened_s + self.periods * self.options.period
 
     def open(self) -> None:
         if self._is_open:
@@ -89,10 +98,8 @@ class Simulation(World):
         self._rng = np.random.default_rng(self._seed)
         self.scene = draw_scene(self._settings.task, self._mounts, self.options, self._rng)
         self.physics = self._build(self.scene)
-        slack = int(self.options.real_time)
-        self.servo = Servo(
-            self.scene.start_joints, self.options.delay_periods, slack, self.options.lag
-        )
+        speeds = self.scene.arm.kinematics.joint_speeds
+        self.servo = Servo(self.scene.start_joints, speeds, self.options)
         self._opened_s, self.periods = self.clock.now(), 0
         self._is_open, self._needs_new_scene = True, False
         self.place(self.scene.start_joints)
@@ -166,7 +173,9 @@ class Simulation(World):
     def qpos_at(self, time_s: float) -> Array:
         """Return `data.qpos` as it was at a time in the last second, or the nearest one known."""
         with self.lock:
-            age = min(max((self.time_s - time_s) / PERIOD_S, 0.0), len(self._history) - 1.0)
+            age = min(
+                max((self.time_s - time_s) / self.options.period, 0.0), len(self._history) - 1.0
+            )
             newer = self._history[-1 - int(age)]
             older = self._history[-1 - min(int(age) + 1, len(self._history) - 1)]
             return newer + (age % 1) * (older - newer)
@@ -199,7 +208,7 @@ class Simulation(World):
             self.scene, self.physics = scene, physics
 
     def _periods_by(self, time_s: float) -> int:
-        return int((time_s - self._opened_s) / PERIOD_S + _ROUNDING)
+        return int((time_s - self._opened_s) / self.options.period + _ROUNDING)
 
     def _run_until(self, time_s: float) -> None:
         if not self._is_open:
@@ -207,11 +216,11 @@ class Simulation(World):
         for _ in range(self._periods_by(time_s) - self.periods):
             with self.lock:
                 self.servo.move(self.periods)
-                self.physics.advance(self.servo.angles[1])
+                self.physics.advance(self.servo.angles[1], self.options.period)
                 self.loads[1:], self.loads[0] = self.loads[:-1], self.physics.load
                 self._history.append(self.physics.data.qpos.copy())
                 self.periods += 1
 
     def _keep_up(self) -> None:
-        while not self._closing.wait(self.time_s + PERIOD_S - self.clock.now()):
+        while not self._closing.wait(self.time_s + self.options.period - self.clock.now()):
             self._run_until(self.clock.now())

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from peg_mujoco.ec66 import KINEMATICS, LINK_RADII, link_ends
+from peg_mujoco.arms import Skeleton
 from peg_mujoco.scene import Scene
 from peg_sdk import Hole, InputError, Joints, Pose, UnreachableError, norm
 
@@ -25,7 +25,7 @@ def hole_in_view(scene: Scene, joints: Joints) -> bool:
     """Return whether the opening's centroid lies within the camera's field of view."""
     if scene.camera_in_flange is None:
         return False
-    camera = KINEMATICS.forward(joints) @ scene.camera_in_flange
+    camera = scene.arm.kinematics.forward(joints) @ scene.camera_in_flange
     x, y, z = camera.inverse().apply(scene.hole_in_base.position).tolist()
     return bool(abs(x) < HALF_VIEW[0] * z and abs(y) < HALF_VIEW[1] * z)
 
@@ -40,7 +40,7 @@ def draw_start(scene: Scene, in_view: bool | None, rng: np.random.Generator) -> 
         raise InputError("world.start_in_view needs a camera's place in mounts.camera")
     hole = scene.task.hole
     above = hole.pose_in_base @ Pose((0, 0, hole.approach_height))
-    problem = _out_of_reach(hole)
+    problem = _out_of_reach(scene)
     for at_hole in _postures_above_hole(scene, above):
         for _ in range(_DRAWS):
             joints = _follow(scene, _draw_path(scene, above, rng), at_hole)
@@ -48,7 +48,7 @@ def draw_start(scene: Scene, in_view: bool | None, rng: np.random.Generator) -> 
                 return joints
         wanted = {None: "", True: " with it in view", False: " with it out of view"}[in_view]
         problem = (
-            "the simulated EC66 has no start 200 to 400 mm from the hole at "
+            f"the simulated {scene.arm.name} has no start 200 to 400 mm from the hole at "
             f"{_place_of(hole)}{wanted}; "
             "change hole.position_mm or mounts.camera, or state world.start_joints_deg"
         )
@@ -64,14 +64,15 @@ def require_reach(scene: Scene, start: Joints | None) -> None:
             return
     else:
         with suppress(UnreachableError):
-            KINEMATICS.inverse(hole @ task.tool.tip_in_flange.inverse(), start)
+            scene.arm.kinematics.inverse(hole @ task.tool.tip_in_flange.inverse(), start)
             return
-    raise InputError(_out_of_reach(task.hole))
+    raise InputError(_out_of_reach(scene))
 
 
-def usual_posture(tip_in_base: Pose, tip_in_flange: Pose) -> Joints:
+def usual_posture(arm: Skeleton, tip_in_base: Pose, tip_in_flange: Pose) -> Joints:
     """Return the joints with which the arm comes to a tip pose, unless something is in its way."""
-    return KINEMATICS.inverse(tip_in_base @ tip_in_flange.inverse(), next(_postures(tip_in_base)))
+    flange_in_base = tip_in_base @ tip_in_flange.inverse()
+    return arm.kinematics.inverse(flange_in_base, next(arm.postures(tip_in_base)))
 
 
 def jog_to(scene: Scene, tip_in_hole: Pose) -> Joints:
@@ -87,32 +88,25 @@ def jog_to(scene: Scene, tip_in_hole: Pose) -> Joints:
     ):
         if joints := _follow(scene, [tip], above):
             return joints
-    raise InputError("the simulated EC66 cannot reach world.start_tip_mm; change it or the hole")
+    raise InputError("the simulated arm cannot reach world.start_tip_mm; change it or the hole")
 
 
 def _postures_above_hole(scene: Scene, above: Pose) -> Iterator[Joints]:
-    """Yield the elbow-up postures from which the peg can go all the way in, the usual one first."""
+    """Yield the postures from which the peg can go all the way in, the usual one first."""
     hole = scene.task.hole
     seated = hole.pose_in_base @ Pose((0, 0, -scene.task.part.target_depth))
-    for near in _postures(hole.pose_in_base):
+    for near in scene.arm.postures(hole.pose_in_base):
         joints = _follow(scene, [above], near)
         if joints is not None and _follow(scene, [seated], joints, mind_block=False) is not None:
             yield joints
 
 
-def _postures(toward: Pose) -> Iterator[Joints]:
-    """Yield rough joints for each elbow-up posture."""
-    x, y, quarter = *toward.position[:2], math.pi / 2
-    for shoulder, wrist in itertools.product((1, -1), repeat=2):
-        heading = math.atan2(shoulder * y, shoulder * x)
-        yield (heading, -quarter, shoulder * quarter, -quarter, shoulder * wrist * quarter, 0.0)
-
-
-def _out_of_reach(hole: Hole) -> str:
+def _out_of_reach(scene: Scene) -> str:
     return (
-        f"the simulated EC66 cannot put the peg into a hole at {_place_of(hole)}: it is out of "
-        "reach, at a singular pose, or too near the table for the wrist or camera; change "
-        "hole.position_mm or hole.rpy_deg (upright holes 300 to 700 mm from the base are in reach)"
+        f"the simulated {scene.arm.name} cannot put the peg into a hole at "
+        f"{_place_of(scene.task.hole)}: it is out of reach, at a singular pose, or too near the "
+        "table for the wrist or camera; change hole.position_mm or hole.rpy_deg (an EC66 reaches "
+        "upright holes 300 to 700 mm from its base)"
     )
 
 
@@ -143,38 +137,25 @@ def _follow(
     flange_in_tip = scene.task.tool.tip_in_flange.inverse()
     for tip in tips:
         try:
-            joints = KINEMATICS.inverse(tip @ flange_in_tip, joints)
+            joints = scene.arm.kinematics.inverse(tip @ flange_in_tip, joints)
         except UnreachableError:
             return None
-        if not _is_nimble(joints) or not _is_clear(scene, joints, tip, mind_block):
+        if not scene.arm.is_nimble(joints) or not _is_clear(scene, joints, tip, mind_block):
             return None
     return joints
 
 
-def _is_nimble(joints: Joints) -> bool:
-    """Return whether the arm is far enough from limits and singularities to move at full speed."""
-    _, q2, q3, q4, q5, q6 = joints
-    arm = KINEMATICS
-    reach = arm.a2 * math.cos(q2) + arm.a3 * math.cos(q2 + q3) - arm.d5 * math.sin(q2 + q3 + q4)
-    return (
-        math.radians(20) < abs(q3) < math.radians(152)
-        and abs(math.sin(q5)) > 0.15
-        and abs(q6) < math.radians(270)
-        and abs(reach) > 0.15
-    )
-
-
 def _is_clear(scene: Scene, joints: Joints, tip: Pose, mind_block: bool) -> bool:
     """Return whether the links stay off the table and the block, and the tool off the table."""
-    ends = link_ends(joints)
-    radii = np.array(LINK_RADII[1:])[:, None] + 0.005
+    ends = scene.arm.link_ends(joints)
+    radii = np.array(scene.arm.radii[1:])[:, None] + 0.005
     shares = np.linspace(0, 1, 6)[:, None]
     points = np.array([a + shares * (b - a) for a, b in itertools.pairwise(ends)])
     lowest = points[..., 2] - radii
     if lowest.min() < scene.table_height or tip.position[2] < scene.table_height:
         return False
     if scene.camera_in_flange is not None:
-        camera = KINEMATICS.forward(joints).apply(scene.camera_in_flange.position)
+        camera = scene.arm.kinematics.forward(joints).apply(scene.camera_in_flange.position)
         if camera[2] < scene.table_height + 0.03:
             return False
     x0, y0, x1, y1 = scene.block_bounds

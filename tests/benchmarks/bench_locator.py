@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.arms import named_arm
 from peg_mujoco.layout import draw_scene
 from peg_mujoco.model import build_model
 from peg_mujoco.options import WorldOptions
@@ -137,7 +137,7 @@ def move(corners, top_speed):
 def path_of(scene):
     """Return the tip's poses: over the hole, to a hover beside its axis, then down to the rim."""
     believed = scene.task.hole.pose_in_base
-    start = KINEMATICS.forward(scene.start_joints) @ scene.task.tool.tip_in_flange
+    start = named_arm("ec66").kinematics.forward(scene.start_joints) @ scene.task.tool.tip_in_flange
     x, y, z = believed.inverse().apply(scene.hole_in_base.position) - scene.peg_offset
     side = np.random.default_rng(scene.look_seed).uniform(0, math.tau)
     x, y = x + HOVER_OFFSET * math.cos(side), y + HOVER_OFFSET * math.sin(side)
@@ -152,7 +152,7 @@ def film(scene):
     model, joints, frames = build_model(scene, dress), scene.start_joints, []
     with closing(WristView(model, scene)) as view:
         for number, tip in enumerate(path_of(scene)):
-            joints = KINEMATICS.inverse(tip @ flange_in_tip, joints)
+            joints = named_arm("ec66").kinematics.inverse(tip @ flange_in_tip, joints)
             image = view.image(np.append(joints, model.qpos0[6:]), number)
             slack = clip_norm(rng.normal(0, BACKLASH, 3), BACKLASH) * (scene.gripper is not None)
             reported = Pose(slack) @ tip @ flange_in_tip

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from peg_mujoco.ec66 import KINEMATICS
-from peg_mujoco.options import PERIOD_S
+from peg_mujoco.arms import named_arm
+from peg_mujoco.options import PERIOD_S, WorldOptions
 from peg_mujoco.servo import Servo
 from peg_sdk import DeviceError, Pose, StateError
 from tests.peg_mujoco.rig import Rig
@@ -14,7 +14,7 @@ def test_the_model_has_the_ec66s_kinematics():
     world = Rig().world
     for joints in np.random.default_rng(0).uniform(-2.5, 2.5, (10, 6)):
         world.place(tuple(joints))
-        flange, expected = world.data.body("flange"), KINEMATICS.forward(joints)
+        flange, expected = world.data.body("flange"), named_arm("ec66").kinematics.forward(joints)
         assert flange.xpos == pytest.approx(expected.position, abs=1e-9)
         assert flange.xmat == pytest.approx(expected.rotation.ravel(), abs=1e-9)
 
@@ -54,7 +54,7 @@ def test_joints_turn_no_faster_than_an_ec66s():
     rig = Rig()
     rig.place((0, 0, 0.3))
     start = np.array(rig.arm.read().joints)
-    rig.arm.command(KINEMATICS.forward(start + 0.2))
+    rig.arm.command(named_arm("ec66").kinematics.forward(start + 0.2))
     rig.wait(4)
     speeds = (rig.arm.read().joints - start) / (4 * PERIOD_S)
     assert np.degrees(speeds) == pytest.approx((150, 150, 190, 260, 260, 260), rel=0.01)
@@ -65,7 +65,9 @@ def test_a_pose_that_the_arm_cannot_take_is_a_device_error():
     with pytest.raises(DeviceError, match="out of the arm's reach"):
         rig.arm.command(Pose((2, 0, 0)))
     with pytest.raises(DeviceError, match=r"joint 3 cannot turn to 165\.0°"):
-        rig.arm.command(KINEMATICS.forward((0, -1.2, math.radians(165), -2.5, math.pi / 2, 0)))
+        rig.arm.command(
+            named_arm("ec66").kinematics.forward((0, -1.2, math.radians(165), -2.5, math.pi / 2, 0))
+        )
 
 
 def test_a_closed_arm_cannot_be_read():
@@ -76,7 +78,7 @@ def test_a_closed_arm_cannot_be_read():
 
 
 def test_in_real_time_a_burst_after_a_stall_is_played_evenly():
-    servo, angles = Servo((0,) * 6, delay=5, slack=1), [0]
+    servo, angles = Servo((0,) * 6, (3,) * 6, WorldOptions(delay=0.04, real_time=True)), [0]
     sent_in = [0, 1, 2, 6, 6, 6, 6, 7, 8]
     for period in range(14):
         for index in (index for index, when in enumerate(sent_in) if when == period):

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 import pytest
 
-from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.arms import named_arm
 from peg_sdk import Hub, Keys, Neighbour, Shoulder, Step
 from tests.peg_mujoco.rig import STIFFNESS, Rig, make_task
 from tests.peg_mujoco.vision.scenes import RENDERERS, twin
@@ -74,7 +74,7 @@ def test_both_renderers_draw_a_neighbour_where_it_is(renderer):
     cell += ["hole.uncertainty.lateral_mm=2"]
     with twin(*cell, "hole.neighbours=[{offset_mm: [18, 0]}]") as (world, camera):
         frame, scene = camera.read(), world.scene
-    flange_in_base = KINEMATICS.forward(scene.start_joints)
+    flange_in_base = named_arm("ec66").kinematics.forward(scene.start_joints)
     hole_in_camera = (flange_in_base @ scene.camera_in_flange).inverse() @ scene.hole_in_base
     points = hole_in_camera.apply(np.array([(x, 0, 0) for x in (0, 0.009, 0.018)]))
     columns, rows = frame.intrinsics.project(points).round().astype(int).T

@@ -10,7 +10,7 @@ from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.arms import named_arm
 from peg_mujoco.layout import draw_scene
 from peg_mujoco.options import WorldOptions
 from peg_mujoco.start import hole_in_view
@@ -64,7 +64,7 @@ def test_lateral_errors_fill_the_disc_evenly():
 @given(TASKS, SEEDS, st.booleans())
 def test_the_start_is_far_above_the_hole_and_in_view_as_asked(task, seed, in_view):
     scene = draw(task, seed, start_in_view=in_view)
-    tip = KINEMATICS.forward(scene.start_joints) @ task.tool.tip_in_flange
+    tip = named_arm("ec66").kinematics.forward(scene.start_joints) @ task.tool.tip_in_flange
     tip_in_hole = scene.hole_in_base.inverse() @ tip
     assert 0.2 <= norm(tip_in_hole.position) <= 0.4
     assert tip_in_hole.position[2] >= 0.1
@@ -79,7 +79,10 @@ def test_the_start_is_far_above_the_hole_and_in_view_as_asked(task, seed, in_vie
 def test_the_hole_is_in_view_only_in_front_of_the_lens(tip, seen):
     scene = draw(make_task(position=(0.55, 0.1, 0.4)))
     flange = scene.hole_in_base @ Pose(tip) @ scene.peg_in_flange.inverse()
-    assert hole_in_view(scene, KINEMATICS.inverse(flange, scene.start_joints)) == seen
+    assert (
+        hole_in_view(scene, named_arm("ec66").kinematics.inverse(flange, scene.start_joints))
+        == seen
+    )
 
 
 def test_stated_errors_are_true_minus_believed_in_the_hole_frame():

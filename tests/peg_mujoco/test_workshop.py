@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from peg_mujoco.ec66 import KINEMATICS, stiffness_along
+from peg_mujoco.arms import named_arm
 from peg_mujoco.gripper import GRIPPED_LENGTH, PAD_STIFFNESS
 from peg_mujoco.options import PERIOD_S, WorldOptions
 from peg_sdk import SettingError, norm
@@ -30,14 +30,16 @@ def test_the_joints_yield_by_their_stiffness_and_the_reported_pose_does_not(forc
     joints, tip = np.array(rig.arm.read().joints), rig.world.scene.peg_in_flange
 
     def tip_at(angles):
-        return (KINEMATICS.forward(angles) @ tip).position
+        return (named_arm("ec66").kinematics.forward(angles) @ tip).position
 
     jacobian = np.array([tip_at(joints + 1e-6 * it) - tip_at(joints) for it in np.eye(6)]).T / 1e-6
     expected = jacobian @ (jacobian.T @ force / JOINTS)
     assert pull(rig, force) == pytest.approx(expected, abs=0.005 * norm(expected))
     assert rig.arm.read().joints == tuple(joints)
     if force[2]:
-        axial = stiffness_along(joints, KINEMATICS.forward(joints) @ tip, JOINTS)
+        axial = named_arm("ec66").stiffness_along(
+            joints, named_arm("ec66").kinematics.forward(joints) @ tip, JOINTS
+        )
         assert axial == pytest.approx(10 / expected[2], rel=1e-3)
 
 

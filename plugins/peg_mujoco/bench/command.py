@@ -59,6 +59,7 @@ def bench(
             help="Draw a shop suite's flaws this many times as big.",
         ),
     ] = 1.0,
+    arm: Annotated[str, typer.Option(metavar="NAME", help="Or ur3e, ur5e or ur10e.")] = "ec66",
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write JSON with a row for each episode.")
     ] = None,
@@ -73,7 +74,7 @@ def bench(
 
     Its devices are replaced by twins, and its hole and part by drawn ones, except in `own`.
     """
-    conditions = suite_named(suite, flaws)
+    conditions = suite_named(suite, flaws, arm)
     if conditions.own and shapes not in (ALL_SHAPES, OWN_PART):
         raise InputError("--shapes: suite own inserts the cell's part; leave the option out")
     if conditions.nist and shapes != ALL_SHAPES:
@@ -94,6 +95,7 @@ def bench(
     words = ["peg-skill", "bench", suite, "--cell", cell]
     words += ["--shapes", shapes] if shapes != ALL_SHAPES else []
     words += ["--flaws", f"{flaws:g}"] if flaws != 1 else []
+    words += ["--arm", arm] if arm != "ec66" else []
     words += [word for override in own for word in ("--set", override)]
     report = {"format": FORMAT, "suite": suite, "cell": cell, "seed": seed, "flaws": flaws}
     report |= _findings(rows, shlex.join(words))

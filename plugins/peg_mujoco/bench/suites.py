@@ -6,7 +6,7 @@ Numbers here are in the cell file's units.
 import json
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from attrs import evolve, frozen
@@ -15,6 +15,7 @@ from peg_mujoco.bench import nist, workshop
 from peg_mujoco.bench.faults import FAULTS, WORKSHOP_FAULTS, draw_fault
 from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, draw_outline, width_of
 from peg_mujoco.bench.own import TWIN, own_twins
+from peg_mujoco.options import ArmName
 from peg_sdk import CellSettings, Context, InputError, Pose, file_form, installed_plugins
 
 MAX_SPEED_MM_S = 250
@@ -37,6 +38,7 @@ class Suite:
         own: Only the devices are replaced, and the other fields do not count.
     """
 
+    arm: str = "ec66"
     clearance_mm: float = 1.0
     lateral_mm: float = 10
     height_mm: float = 2
@@ -84,7 +86,8 @@ class Episode(NamedTuple):
 def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
     """Swap a cell's devices for twins as the conditions have them, and cap its speed."""
     if suite.own:
-        return as_overrides(own_twins(cell))
+        arm = {} if suite.arm == STANDARD.arm else {"world.arm": suite.arm}
+        return as_overrides(own_twins(cell) | arm)
     values: dict[str, Any] = {
         "arm": TWIN,
         "mounts.force_sensor.compensated": suite.cobot,
@@ -134,6 +137,8 @@ def draw_overrides(
         "tilt_deg": suite.flaws * workshop.HOLE_TILT_DEG,
     }
     world: dict[str, Any] = TWIN | {"delay_ms": suite.delay_ms}
+    if suite.arm != STANDARD.arm:
+        world["arm"] = suite.arm
     if seed % 4 == 0:
         world["start_in_view"] = False
     if suite.shifted:
@@ -160,17 +165,19 @@ def draw_overrides(
     return as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
 
 
-def suite_named(name: str, flaws: float = 1.0) -> Suite:
-    """Return a suite, with the workshop's flaws at a multiple of their size.
+def suite_named(name: str, flaws: float = 1.0, arm: str = STANDARD.arm) -> Suite:
+    """Return a suite on an arm, with the workshop's flaws at a multiple of their size.
 
     Raises:
-        InputError: There is no such suite, or it has no such flaws.
+        InputError: There is no such suite, or arm, or the suite has no such flaws.
     """
     if name not in SUITES:
         raise InputError(f"there is no suite {name!r}; choose from {', '.join(SUITES)}")
     if flaws != 1 and not SUITES[name].flaws:
         raise InputError(f"--flaws: suite {name} draws no workshop flaws; choose a shop suite")
-    return evolve(SUITES[name], flaws=flaws * SUITES[name].flaws)
+    if arm not in get_args(ArmName):
+        raise InputError(f"--arm: there is no {arm!r}; choose from {', '.join(get_args(ArmName))}")
+    return evolve(SUITES[name], arm=arm, flaws=flaws * SUITES[name].flaws)
 
 
 def _draw_part(

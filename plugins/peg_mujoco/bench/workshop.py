@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from peg_mujoco.ec66 import stiffness_along
+from peg_mujoco.arms import named_arm
 from peg_mujoco.gripper import GRIP_FORCE_N, PAD_STIFFNESS, TURN_STIFFNESS
 from peg_mujoco.start import usual_posture
 from peg_sdk import Pose, norm
@@ -40,8 +40,9 @@ def draw_tool(
     times: float, world: dict[str, Any], hole: Pose, tip_in_flange: Pose, rng: np.random.Generator
 ) -> dict[str, Any]:
     """Return the keys of `tool`. The world draws the grip within them."""
-    joints = usual_posture(hole, tip_in_flange)
-    arm = stiffness_along(joints, hole, world["joint_stiffness_nm_rad"])
+    skeleton = named_arm(world.get("arm", "ec66"))
+    joints = usual_posture(skeleton, hole, tip_in_flange)
+    arm = skeleton.stiffness_along(joints, hole, world["joint_stiffness_nm_rad"])
     true_n_mm = 1e-3 / (1 / arm + 1 / PAD_STIFFNESS)
     within = times * _STIFFNESS_TOLD_WITHIN
     figure = true_n_mm / (1 + (within - _MARGIN) * rng.uniform(-1, 1))

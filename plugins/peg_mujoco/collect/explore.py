@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 
-from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.scene import Scene
 from peg_sdk import Array, Joints, Pose, UnreachableError, clip_norm
 
@@ -25,7 +24,9 @@ def explore(scene: Scene, steps: int, rng: np.random.Generator) -> list[Joints]:
     joints, path = scene.start_joints, []
     for tip_in_hole in tips:
         with contextlib.suppress(UnreachableError):  # The arm then stays where it is.
-            joints = KINEMATICS.inverse(scene.hole_in_base @ tip_in_hole @ flange_in_tip, joints)
+            joints = scene.arm.kinematics.inverse(
+                scene.hole_in_base @ tip_in_hole @ flange_in_tip, joints
+            )
         path.append(joints)
     return path
 
@@ -50,8 +51,10 @@ def _near_path(scene: Scene, steps: int, rng: np.random.Generator) -> list[Pose]
 
 def _far_path(scene: Scene, steps: int, rng: np.random.Generator) -> list[Pose]:
     """Wander from a place between a run's start and the hole."""
-    joints = scene.start_joints + rng.uniform(-JOINT_NOISE, JOINT_NOISE, 6)
-    start = scene.hole_in_base.inverse() @ KINEMATICS.forward(joints) @ scene.peg_in_flange
+    joints = scene.start_joints + rng.uniform(-JOINT_NOISE, JOINT_NOISE, len(scene.start_joints))
+    start = (
+        scene.hole_in_base.inverse() @ scene.arm.kinematics.forward(joints) @ scene.peg_in_flange
+    )
     share = rng.uniform(0, 1)
     position = share * start.position + (1 - share) * np.array((0, 0, _NEAR_HEIGHT))
     path = []

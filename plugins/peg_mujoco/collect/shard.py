@@ -7,7 +7,6 @@ import numpy as np
 from peg_mujoco.collect.explore import explore
 from peg_mujoco.collect.labels import Labeller
 from peg_mujoco.collect.scenes import Source
-from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.model import build_model
 from peg_mujoco.scene import Scene
 from peg_mujoco.vision.appearance import dress
@@ -46,7 +45,7 @@ def record(scene: Scene, path: list[Joints], rng: np.random.Generator) -> list[S
     true_goal = base_in_believed.apply(scene.hole_in_base.position)
     # Half are the cell's own belief; the others, a locator's on its way from that to the truth.
     goal = true_goal * max(0.0, rng.uniform(-1, 1))
-    flanges = [KINEMATICS.forward(joints) for joints in path]
+    flanges = [scene.arm.kinematics.forward(joints) for joints in path]
     tip = scene.task.tool.tip_in_flange.position
     positions = [base_in_believed.apply(flange.apply(tip)) for flange in flanges]
     samples = []

@@ -18,9 +18,9 @@ import numpy as np
 
 from peg_mujoco.contact.detection import Contacts
 from peg_mujoco.gripper import PAD_STIFFNESS
+from peg_mujoco.options import STEP_S
 from peg_sdk import Array, Pose, norm
 
-STEP_S = 0.004
 CONTACT_STIFFNESS = 2e7
 """In N/m: 50 N at one point sinks in by 2.5 µm, about as steel does."""
 SHEAR_RATIO = 10

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from peg_mujoco.contact.mating import Mating
-from peg_mujoco.contact.solver import STEP_S, Manifold, manifold_of
+from peg_mujoco.contact.solver import Manifold, manifold_of
+from peg_mujoco.options import STEP_S
 from peg_mujoco.scene import Scene
 from peg_sdk import Array
 

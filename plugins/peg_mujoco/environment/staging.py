@@ -10,7 +10,6 @@ import numpy as np
 from attrs import evolve
 
 from peg_mujoco.collect.scenes import SHAPES, Source
-from peg_mujoco.ec66 import KINEMATICS
 from peg_mujoco.environment_options import EnvironmentOptions
 from peg_mujoco.model import build_model
 from peg_mujoco.scene import Scene
@@ -62,7 +61,7 @@ class Stage:
         turn = rotation_from_vector(unturned * vector_from_rotation(self._first_tip.rotation))
         flange = task.hole.pose_in_base @ Pose(position, turn) @ task.tool.tip_in_flange.inverse()
         with suppress(UnreachableError):  # The camera then stays where it last was.
-            self._joints = KINEMATICS.inverse(flange, self._joints)
+            self._joints = self._scene.arm.kinematics.inverse(flange, self._joints)
         at_rest = self._view.model.qpos0[len(self._joints) :]
         image = self._view.image(np.append(self._joints, at_rest), number)
         return cast(Image, cv2.resize(image, IMAGE_SHAPE[1::-1], interpolation=cv2.INTER_AREA))
@@ -84,7 +83,10 @@ class Stage:
 
     @cached_property
     def _first_tip(self) -> Pose:
-        task, flange = self._scene.task, KINEMATICS.forward(self._scene.start_joints)
+        task, flange = (
+            self._scene.task,
+            self._scene.arm.kinematics.forward(self._scene.start_joints),
+        )
         return task.hole.pose_in_base.inverse() @ flange @ task.tool.tip_in_flange
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from attrs import evolve
 
+from peg_mujoco.arms import named_arm
 from peg_mujoco.bench import nist
 from peg_mujoco.bench.command import _plan
 from peg_mujoco.bench.episode import run_episode
@@ -17,7 +18,6 @@ from peg_mujoco.bench.suites import (
     draw_overrides,
     suite_named,
 )
-from peg_mujoco.ec66 import KINEMATICS, stiffness_along
 from peg_mujoco.gripper import PAD_STIFFNESS
 from peg_mujoco.layout import draw_scene
 from peg_sdk import InputError, installed_plugins, load_cell, norm
@@ -94,8 +94,13 @@ def scene_of(cell, seed):
 
 def true_axial_stiffness(scene):
     tip = scene.hole_in_base
-    joints = KINEMATICS.inverse(tip @ scene.peg_in_flange.inverse(), scene.start_joints)
-    return 1 / (1 / stiffness_along(joints, tip, scene.joint_stiffness) + 1 / PAD_STIFFNESS)
+    joints = named_arm("ec66").kinematics.inverse(
+        tip @ scene.peg_in_flange.inverse(), scene.start_joints
+    )
+    return 1 / (
+        1 / named_arm("ec66").stiffness_along(joints, tip, scene.joint_stiffness)
+        + 1 / PAD_STIFFNESS
+    )
 
 
 @pytest.mark.parametrize("times", [1, 1.5])

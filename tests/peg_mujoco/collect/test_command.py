@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from peg_mujoco.arms import named_arm
 from peg_mujoco.collect import shard
 from peg_mujoco.collect.explore import explore
 from peg_mujoco.collect.scenes import Source
-from peg_mujoco.ec66 import KINEMATICS
 from peg_sdk import load_cell
 from peg_sdk.cli.main import main
 from peg_sdk.records import Dataset
@@ -97,7 +97,11 @@ def test_scenes_are_balanced_over_seen_shapes_and_mostly_near_the_opening():
     assert 0 < sum(scene.floor_depth == 0 for scene in scenes) < 15
     tips = np.array(
         [
-            (scene.hole_in_base.inverse() @ KINEMATICS.forward(q) @ scene.peg_in_flange).position
+            (
+                scene.hole_in_base.inverse()
+                @ named_arm("ec66").kinematics.forward(q)
+                @ scene.peg_in_flange
+            ).position
             for scene in scenes
             for q in explore(scene, 8, rng)
         ]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from peg_mujoco.ec66 import KINEMATICS
+from peg_mujoco.arms import named_arm
 from peg_mujoco.layout import draw_scene
 from peg_mujoco.vision.camera import MujocoCamera
 from peg_mujoco.world import MujocoWorld
@@ -43,7 +43,7 @@ def make_scene(*overrides, seed=0):
 
 def joints_at(scene, tip_in_hole):
     flange = scene.hole_in_base @ tip_in_hole @ scene.peg_in_flange.inverse()
-    return KINEMATICS.inverse(flange, scene.start_joints)
+    return named_arm("ec66").kinematics.inverse(flange, scene.start_joints)
 
 
 def qpos_of(model, joints):
@@ -51,4 +51,6 @@ def qpos_of(model, joints):
 
 
 def hole_in_camera(scene, joints):
-    return (KINEMATICS.forward(joints) @ scene.camera_in_flange).inverse() @ scene.hole_in_base
+    return (
+        named_arm("ec66").kinematics.forward(joints) @ scene.camera_in_flange
+    ).inverse() @ scene.hole_in_base
