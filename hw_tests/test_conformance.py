@@ -46,6 +46,16 @@ def test_camera(bare_cell, measure):
     measure(testing.check_camera(present(bare_cell.camera, "camera"), clock=bare_cell.clock))
 
 
+def test_gripper_at_rest(bare_cell, measure):
+    measure(testing.check_gripper(present(bare_cell.gripper, "gripper"), clock=bare_cell.clock))
+
+
+@pytest.mark.moves_arm
+def test_empty_gripper_opens_and_closes(bare_cell, measure):
+    gripper = present(bare_cell.gripper, "gripper")
+    measure(testing.check_gripper(gripper, clock=bare_cell.clock, allow_motion=True))
+
+
 def test_world(unopened_cell, measure):
     world = present(unopened_cell.world, "world")
     measure(testing.check_world(world, task=unopened_cell.settings.task))

@@ -1,4 +1,4 @@
-"""The skill on this cell, under its guard. The peg must be in the tool, and the hole empty."""
+"""The skill on this cell, under its guard. The hole is empty, and the peg in the tool or feeder."""
 
 import numpy as np
 import pytest
@@ -54,11 +54,17 @@ def test_a_cancelled_move_stops_short_and_stays_there(cell, measure):
 def test_the_peg_is_seated_and_withdrawn(cell, measure):
     events = []
     skill = InsertionSkill(cell, [lambda event: isinstance(event, Tick) and events.append(event)])
+    if cell.settings.feeder and not cell.gripper.read().is_holding:
+        picked = skill.pick()
+        assert picked.outcome is Outcome.DONE, picked.reason
     result = skill.run()
     measure(result.to_json())
     assert result.outcome is Outcome.SEATED, result.reason
     measure({"step_p99_ms": 1e3 * float(np.percentile([tick.late_s for tick in events], 99))})
     is_truly_seated = cell.world is None or cell.world.truth().seated
-    withdrawal = skill.retract()
+    if cell.gripper:
+        released = skill.release()
+        assert released.outcome is Outcome.DONE, released.reason
+    withdrawal = skill.extract() if cell.gripper else skill.retract()
     assert withdrawal.outcome is Outcome.DONE, withdrawal.reason
     assert is_truly_seated

@@ -1,5 +1,6 @@
 """Make a robot arm put a peg in a hole. The names exported here are the public ones."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from peg_sdk.cell.cell import Cell
@@ -57,6 +58,7 @@ from peg_sdk.interfaces.events import (
     Tick,
 )
 from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
+from peg_sdk.interfaces.gripper import Gripper, GripperState
 from peg_sdk.interfaces.locator import Estimate, Locator, Unseen
 from peg_sdk.interfaces.plugin import Command, Component, Context, NoOptions, hookimpl
 from peg_sdk.interfaces.policy import Observation, Policy
@@ -67,9 +69,11 @@ from peg_sdk.parallel import parallel_map
 from peg_sdk.settings.cell import CellSettings, Choice
 from peg_sdk.settings.cross_section import CrossSection
 from peg_sdk.settings.features import Hub, Keys, Neighbour, Shoulder, Step
+from peg_sdk.settings.feeder import Feeder
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.mating import Gate, Mating, Prism
 from peg_sdk.settings.mounts import CameraMount, ForceSensorMount, Mounts
+from peg_sdk.settings.pallet import Grid, Pallet
 from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.seating import ForceWindow, Seating
@@ -77,16 +81,22 @@ from peg_sdk.settings.skill import SkillSettings
 from peg_sdk.settings.task import Hole, Task, Tool, Uncertainty
 
 if TYPE_CHECKING:
+    from peg_sdk.production.job import PalletJob, PalletResult
+    from peg_sdk.skill.running import Running
     from peg_sdk.skill.skill import InsertionSkill
 else:
+    _MODULE_OF = {
+        "InsertionSkill": "skill.skill",
+        "PalletJob": "production.job",
+        "PalletResult": "production.job",
+        "Running": "skill.running",
+    }
 
     def __getattr__(name: str) -> type:
         """Import the skill when it is first named: checking a cell is a tenth quicker without."""
-        if name != "InsertionSkill":
+        if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from peg_sdk.skill.skill import InsertionSkill
-
-        return InsertionSkill
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 __all__ = [
@@ -118,6 +128,7 @@ __all__ = [
     "Emulator",
     "Estimate",
     "Event",
+    "Feeder",
     "Feel",
     "ForceReading",
     "ForceSensor",
@@ -125,6 +136,9 @@ __all__ = [
     "ForceWindow",
     "Frame",
     "Gate",
+    "Grid",
+    "Gripper",
+    "GripperState",
     "Hole",
     "Hub",
     "Image",
@@ -144,6 +158,9 @@ __all__ = [
     "OffsetWristKinematics",
     "Outcome",
     "Outline",
+    "Pallet",
+    "PalletJob",
+    "PalletResult",
     "Part",
     "PegError",
     "Phase",
@@ -155,6 +172,7 @@ __all__ = [
     "RealClock",
     "Registry",
     "Result",
+    "Running",
     "Safety",
     "SafetyStop",
     "Search",

@@ -42,7 +42,7 @@ class DeviceError(PegError):
     """A device cannot be reached, refuses, or reports a fault.
 
     Attributes:
-        device: Which one: "arm", "camera" or "force_sensor", or a driver's own name.
+        device: Which one: its section of the cell, such as "arm", or a driver's own name.
         problem: What happened and what to do about it.
     """
 

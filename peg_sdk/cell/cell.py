@@ -26,13 +26,16 @@ from peg_sdk.interfaces.clock import Clock, RealClock
 from peg_sdk.interfaces.compliance import ComplianceController
 from peg_sdk.interfaces.device import Device
 from peg_sdk.interfaces.force_sensor import ForceSensor
+from peg_sdk.interfaces.gripper import Gripper
 from peg_sdk.interfaces.locator import Locator
 from peg_sdk.interfaces.plugin import Context
 from peg_sdk.interfaces.policy import Policy
 from peg_sdk.interfaces.search import Search
 from peg_sdk.interfaces.world import World
 from peg_sdk.settings.cell import CellSettings, Choice
+from peg_sdk.settings.feeder import Feeder
 from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.pallet import Pallet
 from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import NO_SEARCH, SkillSettings
@@ -58,6 +61,7 @@ class Cell:
     policy: Policy
     clock: Clock
     camera: Camera | None = None
+    gripper: Gripper | None = None
     locator: Locator | None = None
     compliance: ComplianceController | None = None
     world: World | None = None
@@ -125,12 +129,15 @@ class Cell:
         arm: Arm,
         force_sensor: ForceSensor,
         camera: Camera | None = None,
+        gripper: Gripper | None = None,
         part: Part,
         hole: Hole,
         tool: Tool | None = None,
         mounts: Mounts | None = None,
         safety: Safety | None = None,
         skill: SkillSettings | None = None,
+        feeder: Feeder | None = None,
+        pallet: Pallet | None = None,
         policy: Policy | str = "default",
         locator: Locator | str | None = "default",
         compliance: ComplianceController | str | None = "default",
@@ -167,6 +174,8 @@ class Cell:
             mounts=mounts,
             safety=safety or Safety(),
             skill=skill or SkillSettings(),
+            feeder=feeder,
+            pallet=pallet,
             **choices,
         )
         _refuse(limit_faults(settings))
@@ -175,6 +184,7 @@ class Cell:
             arm=arm,
             force_sensor=force_sensor,
             camera=camera,
+            gripper=gripper,
             world=world,
             clock=clock,
             seed=seed,
@@ -188,11 +198,12 @@ class Cell:
 
         Raises:
             InputError: The tool, mounts or delay are not stated, or a real arm is paired with a
-                twin's or an emulator's sensor, camera or clock.
+                twin's or an emulator's sensor, camera, gripper or clock.
         """
         reasons = reasons_not_to_move(self.settings, self._registry)
+        others = {"force sensor": self.force_sensor, "camera": self.camera, "gripper": self.gripper}
         if not self.arm.simulated:
-            parts = {"force sensor": self.force_sensor, "camera": self.camera, "clock": self.clock}
+            parts = {**others, "clock": self.clock}
             reasons += [
                 f"the arm is real, but its {name} is simulated; remove the twins and their world"
                 for name, part in parts.items()
@@ -201,7 +212,7 @@ class Cell:
         if self.arm.emulated is False:
             reasons += [
                 f"the arm is real, but its {name} is emulated; give the real one's address"
-                for name, part in (("force sensor", self.force_sensor), ("camera", self.camera))
+                for name, part in others.items()
                 if part is not None and part.emulated
             ]
         if reasons:

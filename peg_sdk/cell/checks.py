@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peg_sdk.cell.mating_checks import mating_faults
+from peg_sdk.cell.pallet_checks import pallet_faults
 from peg_sdk.cell.registry import Registry
 from peg_sdk.cell.seating_checks import seating_faults
 from peg_sdk.errors import PluginError
@@ -25,7 +26,7 @@ FORCE_MARGIN = 0.8
 AT_THE_TIP = 0.005
 """In metres. A sensor's frame this near the tip is where it reports, not where it is."""
 
-DEVICES = ("arm", "force_sensor", "camera")
+DEVICES = ("arm", "force_sensor", "camera", "gripper")
 PLUGIN_SECTIONS = ("world", *DEVICES, "policy", "locator", "compliance")
 
 Fault = tuple[str, str]
@@ -59,6 +60,7 @@ def limit_faults(settings: CellSettings) -> Iterator[Fault]:
     if settings.tool:
         yield from mating_faults(settings.task, has_locator=bool(settings.locator))
     yield from _tool_faults(settings)
+    yield from pallet_faults(settings)
     ends = settings.hole.pose_in_base.apply(
         np.array([[0, 0, 0], [0, 0, -settings.part.target_depth]])
     )
@@ -145,6 +147,9 @@ def wiring_faults(settings: CellSettings, registry: Registry) -> Iterator[Fault]
             and registry.component(kind, choices[kind].type).simulated
         ):
             yield kind, "is a twin, but the cell has no world; a real arm takes only real devices"
+    if settings.feeder and not settings.gripper:
+        names = ", ".join(component.name for component in registry.components("gripper"))
+        yield "gripper", f"is missing, and the feeder needs one; give it a type, one of: {names}"
     if settings.skill.search != NO_SEARCH:
         try:
             registry.component("search", settings.skill.search)

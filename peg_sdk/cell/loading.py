@@ -48,7 +48,7 @@ def load_cell(
     """Read and check a cell file. Nothing is built or opened, and no heavy library is imported.
 
     Args:
-        cell: A path, or the name of a shipped cell: "demo", "shop", "paper" or "blind".
+        cell: A path, or the name of a shipped cell: "demo", "shop", "pallet", "paper" or "blind".
         overrides: Each "dotted.key=YAML", in the file's keys and units.
         registry: The installed plugins by default.
 

@@ -16,6 +16,8 @@ from peg_sdk.settings.cell import CellSettings
 LEAST_MM = {
     "hole.uncertainty.lateral": 0.03,
     "hole.uncertainty.height": 0.03,
+    "pallet.hole_error": 0.005,
+    "feeder.contact_height": 0.3,
     "tool.grip_error": 0.005,
     "tool.grip_axial_error": 0.005,
     "mounts.camera.position_error": 0.01,
@@ -28,6 +30,7 @@ LEAST_MM = {
 ORIENTATIONS = (
     "hole.rpy",
     "tool.rpy",
+    "feeder.rpy",
     "mounts.base_rpy",
     "mounts.force_sensor.rpy",
     "mounts.camera.rpy",
@@ -74,7 +77,9 @@ def _value(settings: CellSettings, name: str) -> Any:
 def _is_square_in_radians(name: str, typed: Any) -> bool:
     """Whether, as radians, each angle is 0, 90 or 180 degrees either way, and not all are 0."""
     quarters = np.round(np.divide(typed, math.pi / 2))
-    within = EXACTLY if name == "hole.rpy" and not quarters[:2].any() else SQUARE_WITHIN
+    within = (
+        EXACTLY if name in ("hole.rpy", "feeder.rpy") and not quarters[:2].any() else SQUARE_WITHIN
+    )
     is_square = np.abs(typed - quarters * math.pi / 2).max() < within
     return bool(is_square and 0 < np.abs(quarters).max() <= 2)
 

@@ -18,9 +18,10 @@ from peg_sdk.errors import InputError, PegError, StateError
 
 # fmt: off
 COMMANDS: dict[str, tuple[str, str]] = {
-    "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell."),
-    "report": ("peg_sdk.cli.report:report", "Write an HTML page about a run log or a benchmark."),
+    "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell, or fill its pallet."),
+    "report": ("peg_sdk.cli.report:report", "Write an HTML page on a run, a shift or a benchmark."),
     "retract": ("peg_sdk.cli.run:retract", "Withdraw from the hole after a run."),
+    "release": ("peg_sdk.cli.run:release", "Open the gripper."),
     "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),
     "init": ("peg_sdk.cli.init:init", "Write a commented cell file to start from."),
     "check": ("peg_sdk.cli.check:check", "Connect without moving, and report on each device."),

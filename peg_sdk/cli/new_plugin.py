@@ -20,6 +20,7 @@ EXAMPLE_OPTIONS = {
     "arm": 'delay: float = setting(0.016, unit="ms", between=(0, 1000), help="Until it acts.")',
     "camera": 'width: int = setting(640, between=(16, 4096), help="In pixels.")',
     "force_sensor": 'limit: float = setting(500.0, unit="n", between=(1, 5000), help="Its range.")',
+    "gripper": 'stroke: float = setting(0.3, unit="ms", between=(1, 5000), help="To close.")',
     "policy": 'step: float = setting(0.05, unit="mm", between=(1, 100), help="The longest move.")',
     "locator": 'darkest: int = setting(20, between=(0, 255), help="The least mean grey to use.")',
     "compliance": 'gain: float = setting(0.3, between=(0.01, 0.6), help="Error undone per delay.")',

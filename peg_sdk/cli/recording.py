@@ -57,12 +57,16 @@ class Recording:
             self.fields["log_problem"] = recorder.problem
             warn(f"warning: {recorder.problem}")
 
-    def report(self) -> dict[str, str]:
+    def report(self, *, of_folder: bool = False) -> dict[str, str]:
         """Write the report, if `--record` was given, and return the field that names it."""
         if self._folder is None:
             return {}
         try:
-            return {"report": str(records.write_report(self.fields["log"]))}
+            return {
+                "report": str(
+                    records.write_report(self._folder if of_folder else self.fields["log"])
+                )
+            }
         except InputError as error:  # The run's own status stands.
             warn(f"warning: no report: {error}")
             return {}

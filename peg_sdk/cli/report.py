@@ -14,7 +14,7 @@ def report(
         Path,
         typer.Argument(
             metavar="DIR_OR_FILE",
-            help="A run log, a benchmark's JSON file, or a folder, whose newest log is taken.",
+            help="A run log, a benchmark's JSON file, or a folder of logs.",
         ),
     ],
     out: Annotated[
@@ -22,5 +22,5 @@ def report(
         typer.Option(metavar="FILE", help="Where to write the page; by default beside the source."),
     ] = None,
 ) -> None:
-    """Write one self-contained HTML page about a recorded run or a benchmark."""
+    """Write one self-contained HTML page about a recorded run, a shift or a benchmark."""
     say(write_report(source, out))

@@ -150,7 +150,13 @@ class Calibrator:
         with claim(cell, self.cancel):
             rig, job = Rig(cell.arm, cell.force_sensor, cell.clock), self._cautious_job()
             result = perform(
-                rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Return
+                rig,
+                job,
+                self._listeners,
+                lambda: self._cancelled,
+                call="calibrate",
+                work=work,
+                back_out=Return,
             )
         self._cancelled = False
         return announce(result, self._listeners), found if result.success else None

@@ -16,6 +16,7 @@ from peg_sdk.interfaces.arm import Arm, ArmState
 from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.device import Device
 from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
+from peg_sdk.interfaces.gripper import MAX_GRIP_AGE_S, Gripper, GripperState
 from peg_sdk.settings.cell import CellSettings
 from peg_sdk.settings.mounts import ForceSensorMount
 from peg_sdk.skill.estimators.wrench_meter import PLAUSIBLE_LOAD
@@ -40,7 +41,7 @@ class DeviceReport:
     identity: dict[str, str] = field(factory=dict)
     measured: dict[str, Any] = field(factory=dict)
     problems: list[str] = field(factory=list)
-    newest: ArmState | ForceReading | Frame | None = None
+    newest: ArmState | ForceReading | Frame | GripperState | None = None
 
 
 def check_devices(cell: Cell, duration_s: float = 1.0) -> dict[str, DeviceReport]:
@@ -53,11 +54,12 @@ def check_devices(cell: Cell, duration_s: float = 1.0) -> dict[str, DeviceReport
         return nullcontext() if cell.is_open or device is None else device
 
     safety, reports = cell.settings.safety, {}
+    slow = {"camera": safety.max_frame_age, "gripper": MAX_GRIP_AGE_S}
     with connected(cell.world):
         for kind in (kind for kind in DEVICES if getattr(cell, kind) is not None):
             device = getattr(cell, kind)
             reports[kind] = report = DeviceReport()
-            max_age_s = safety.max_frame_age if kind == "camera" else safety.max_reading_age
+            max_age_s = slow.get(kind, safety.max_reading_age)
             try:
                 with connected(device):
                     _watch(device, cell, duration_s, max_age_s, report)
@@ -67,7 +69,7 @@ def check_devices(cell: Cell, duration_s: float = 1.0) -> dict[str, DeviceReport
 
 
 def _watch(
-    device: Arm | ForceSensor | Camera,
+    device: Arm | ForceSensor | Camera | Gripper,
     cell: Cell,
     duration_s: float,
     max_age_s: float,
@@ -105,6 +107,9 @@ def _watch(
         _add_force(np.array(stamps_s), wrenches, cell.settings, report)
         if not device.simulated:
             _add_renewal(np.array(stamps_s), wrenches, max_age_s, report)
+    elif isinstance(device, Gripper):
+        _, opening, _, is_holding = readings[-1]
+        report.measured |= {"opening_mm": round(1e3 * opening, 1), "is_holding": is_holding}
     else:
         _add_camera(list(readings), report)
 

@@ -1,4 +1,4 @@
-"""The lifecycle that arms, cameras and force sensors share."""
+"""The lifecycle that arms, grippers and sensors share."""
 
 import ipaddress
 from abc import ABC, abstractmethod

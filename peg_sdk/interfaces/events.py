@@ -4,7 +4,8 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
-from attrs import frozen
+import numpy as np
+from attrs import field, frozen
 
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.wrench import Wrench
@@ -26,6 +27,7 @@ class Phase(StrEnum):
     VERIFY = "verify"
     RETRACT = "retract"
     MOVE = "move"
+    GRIP = "grip"
 
 
 class Outcome(StrEnum):
@@ -34,7 +36,7 @@ class Outcome(StrEnum):
     SEATED = "seated"
     """The bottom was confirmed by force, or the stop depth was reached. The arm is holding."""
     DONE = "done"
-    """A `retract` or `move_to` arrived."""
+    """Any other call did what was asked."""
     HOLE_NOT_FOUND = "hole_not_found"
     """The peg stayed on the rim: no hole, one too small, or one beyond the uncertainty."""
     HOLE_NOT_SEEN = "hole_not_seen"
@@ -47,6 +49,10 @@ class Outcome(StrEnum):
     """A part that is seated by force failed a test, which the result's `curve` names."""
     STUCK = "stuck"
     """Such a part would not come back out. The arm is holding it, unloaded: release it."""
+    MISSED = "missed"
+    """The fingers closed on nothing, or met something on their way down to the part."""
+    DROPPED = "dropped"
+    """The gripper should hold a part, and does not."""
     TIMEOUT = "timeout"
     """The time limit passed."""
     CANCELLED = "cancelled"
@@ -83,6 +89,8 @@ class Result:
         attempts: How many times the peg was lowered to the hole.
         check_s: The part of the duration that went on checks made once for each opened cell.
         curve: Of force against depth, if the part is seated by force and its pressing began.
+        call: The name of the skill's method.
+        hole_in_base: The hole's frame as a seated peg showed it, off by as much as the grip is.
     """
 
     outcome: Outcome
@@ -94,6 +102,8 @@ class Result:
     attempts: int = 0
     check_s: float = 0.0
     curve: Curve | None = None
+    call: str = "run"
+    hole_in_base: Pose | None = field(default=None, eq=False)
 
     @property
     def success(self) -> bool:
@@ -102,7 +112,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """Return the fields that `peg-skill run --json` prints."""
-        return {
+        fields: dict[str, Any] = {
             "success": self.success,
             "outcome": self.outcome.value,
             "reason": self.reason,
@@ -112,7 +122,12 @@ class Result:
             "depth_uncertainty_mm": round(1e3 * self.depth_uncertainty_m, 2),
             "attempts": self.attempts,
             "check_s": round(self.check_s, 3),
-        } | ({"curve": self.curve.to_json()} if self.curve else {})
+            "call": self.call,
+        }
+        if hole := self.hole_in_base:
+            fields["hole_position_mm"] = (1e3 * hole.position).round(3).tolist()
+            fields["hole_rpy_deg"] = np.degrees(hole.rpy).round(3).tolist()
+        return fields | ({"curve": self.curve.to_json()} if self.curve else {})
 
 
 class Started(NamedTuple):

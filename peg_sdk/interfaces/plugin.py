@@ -22,6 +22,7 @@ Kind: TypeAlias = Literal[
     "arm",
     "camera",
     "force_sensor",
+    "gripper",
     "policy",
     "locator",
     "compliance",

@@ -5,7 +5,9 @@ from typing import Any, ClassVar
 from attrs import frozen
 
 from peg_sdk.errors import InputError
+from peg_sdk.settings.feeder import Feeder
 from peg_sdk.settings.mounts import Mounts
+from peg_sdk.settings.pallet import Pallet
 from peg_sdk.settings.part import Part
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import SkillSettings
@@ -36,9 +38,12 @@ class CellSettings:
     mounts: Mounts | None = None
     safety: Safety = Safety()
     skill: SkillSettings = SkillSettings()
+    feeder: Feeder | None = None
+    pallet: Pallet | None = None
     arm: Choice | None = None
     camera: Choice | None = None
     force_sensor: Choice | None = None
+    gripper: Choice | None = None
     policy: Choice | None = None
     locator: Choice | None = None
     compliance: Choice | None = None

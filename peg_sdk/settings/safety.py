@@ -27,6 +27,12 @@ class Safety:
         between=(-5000, 5000),
         help="Lowest and highest corner of the box, in the base frame, that the tip stays in.",
     )
+    fixtures: tuple[tuple[Triple, Triple], ...] | None = setting(
+        None,
+        unit="mm",
+        between=(-5000, 5000),
+        help="Boxes like that one. With the tip outside them all, the tool can touch nothing.",
+    )
     time_limit: float = setting(120.0, unit="s", between=(0.1, 3600), help="For one call.")
     max_reading_age: float = setting(
         0.05, unit="ms", between=(5, 500), help="An older arm or force reading stops the arm."
@@ -37,13 +43,23 @@ class Safety:
 
     def holds(self, point_in_base: Array) -> bool:
         """Whether a point lies in the workspace."""
-        (x, y, z), (low, high) = point_in_base.tolist(), self.workspace
-        return bool(low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2])
+        return _is_in(self.workspace, point_in_base)
+
+    def is_in_fixture(self, point_in_base: Array) -> bool:
+        """Whether a point lies in any of the stated fixtures."""
+        return any(_is_in(box, point_in_base) for box in self.fixtures or ())
 
     def __attrs_post_init__(self) -> None:
+        if any(high <= low for box in self.fixtures or () for low, high in zip(*box, strict=True)):
+            raise SettingError("fixtures", "a box's second corner must be higher on each axis")
         if any(high - low < 0.01 for low, high in zip(*self.workspace, strict=True)):
             raise SettingError(
                 "workspace",
                 "the second corner must be at least 10 mm above the first on each axis; files "
                 "take millimetres and Python takes metres",
             )
+
+
+def _is_in(box: tuple[Triple, Triple], point: Array) -> bool:
+    (x, y, z), (low, high) = point.tolist(), box
+    return bool(low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2])

@@ -54,6 +54,7 @@ class Hole:
     )
     keep_yaw: bool = setting(False, help="Turn to the stated yaw, even if a nearer one fits too.")
     neighbours: tuple[Neighbour, ...] = setting((), help="Other holes nearby, in the same face.")
+    name: str | None = setting(None, help="What reports call it.")
 
     def __attrs_post_init__(self) -> None:
         if math.hypot(*self.position) < 0.02:

@@ -1,8 +1,6 @@
 """One call that moves the arm: start it, do the work, and stop it whatever happens."""
 
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 
 import attrs
 
@@ -26,31 +24,11 @@ GAVE_UP = (
     Outcome.BLOCKED,
     Outcome.NO_BOTTOM,
     Outcome.REJECTED,
+    Outcome.MISSED,
+    Outcome.DROPPED,
     Outcome.TIMEOUT,
 )
 """Endings after which the arm is sound and may back out."""
-
-
-class Running(Future[Result]):
-    """A call on a thread of its own."""
-
-    def __init__(self, call: Callable[[Callable[[], bool]], Result]) -> None:
-        """Start `call`, which takes a function that says whether to stop."""
-        super().__init__()
-        self._is_halted = False
-        self.set_running_or_notify_cancel()
-        threading.Thread(target=self._make, args=(call,), name="peg-skill").start()
-
-    def cancel(self) -> bool:
-        """Stop the arm, unless the call is over. False, since a `Result` comes either way."""
-        self._is_halted = True
-        return False
-
-    def _make(self, call: Callable[[Callable[[], bool]], Result]) -> None:
-        try:
-            self.set_result(call(lambda: self._is_halted))
-        except BaseException as error:
-            self.set_exception(error)
 
 
 def perform(
@@ -59,6 +37,7 @@ def perform(
     listeners: Sequence[Listener],
     is_cancelled: Callable[[], bool],
     *,
+    call: str,
     work: Work,
     prepare: Callable[[], Eyes | None] = lambda: None,
     back_out: Callable[[Job], Step] = withdrawal,
@@ -66,6 +45,7 @@ def perform(
     """Run `work` on a started arm, and turn every way in which it can end into a result.
 
     Args:
+        call: The name of the skill's method.
         prepare: Anything slow, done before the arm starts. It returns the camera, if one is used.
         back_out: Makes the step that follows if `work` gives up.
     """
@@ -101,6 +81,7 @@ def perform(
         reason=reason,
         duration_s=rig.clock.now() - began,
         peak_force_n=executor.peak_force if executor else 0.0,
+        call=call,
         check_s=executor.check_s if executor else 0.0,
         curve=job.findings.press_log.curve(job.task.part) if job.findings.press_log else None,
     )

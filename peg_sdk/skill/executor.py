@@ -71,11 +71,19 @@ class Executor:
             SafetyStop: A limit was passed.
             DeviceError: A device failed.
         """
+        self._require_part()
         while not isinstance(answer := step.act(self.state), Ending):
             self._enter(step.phase)
             self._command(step, answer)
             self._wait_and_read(step)
+            self._require_part()
         return answer
+
+    def _require_part(self) -> None:
+        if self.job.holds_part and (grip := self.state.grip) and not grip.is_holding:
+            self.job.holds_part = False
+            lost = f"the gripper lost the part during {self._phase}; find it before the arm goes on"
+            raise Ended(Outcome.DROPPED, lost if self._phase else "the gripper holds no part")
 
     def _enter(self, phase: Phase) -> None:
         if phase != self._phase:
@@ -98,6 +106,9 @@ class Executor:
             step.keeps_to_corridor,
             step.expects_contact,
         )
+        guard.is_in_the_clear = step.is_in_the_clear
+        if step.fingers and (gripper := self._rig.gripper):
+            getattr(gripper, step.fingers)()
         force = sensing.wrench.force if self.job.memory.zero.is_set else np.zeros(3)
         flange_in_base = guard.step(twist, force, sensing.force_age_s)
         late_s = clock.now() - self._time_s
@@ -160,6 +171,7 @@ class Executor:
             seen_until=sight.seen_until if sight else -float("inf"),
             wish=wish,
             can_look=not (sight and sight.is_busy),
+            grip=sensing.grip,
         )
 
     def _emit(self, event: Event) -> None:

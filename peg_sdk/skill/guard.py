@@ -49,6 +49,7 @@ class Guard:
         zones: Where contact is possible.
         keeps_to_corridor: Whether the tip must stay over the hole under the approach height.
         expects_contact: Whether to keep to contact speed everywhere.
+        is_in_the_clear: Whether nothing can be touched; None leaves that to the zones.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Guard:
         self.zones = Zones(task)
         self.limits = Limits.of(task.tool, safety, timing.lag_s)
         self.keeps_to_corridor, self.expects_contact = True, False
+        self.is_in_the_clear: bool | None = None
         self._safety, self._timing = safety, timing
         self._hole_in_base = task.hole.pose_in_base
         self._flange_in_tip = task.tool.tip_in_flange.inverse()
@@ -117,7 +119,7 @@ class Guard:
         safety, limits, period = self._safety, self.limits, self._timing.period_s
         x, y, z = here = self.setpoint[LINEAR].tolist()
         tilt = math.acos(min(max(self._rotation[Z, Z], -1.0), 1.0))
-        may_touch = self.expects_contact or self.zones.may_touch(here, here, tilt)
+        may_touch = self.expects_contact or self._may_touch(here, here, tilt)
 
         linear = clip_norm(wanted[LINEAR], safety.max_speed * self._joint_slowdown)
         angular = clip_norm(wanted[ANGULAR], limits.turn_speed * self._joint_slowdown)
@@ -126,7 +128,7 @@ class Guard:
             allowed = self._speed_in_contact(linear, force, force_age_s)
             if pace > allowed:
                 linear, angular = linear * (allowed / pace), angular * (allowed / pace)
-        elif linear[Z] < -1e-9:
+        elif linear[Z] < -1e-9 and not self.is_in_the_clear:
             floor = self.zones.floor(tilt)
             if not self.keeps_to_corridor and math.hypot(x, y) > self.zones.corridor:
                 floor = max(floor, self.zones.approach_height)  # Anything may stand down there.
@@ -214,7 +216,12 @@ class Guard:
             return True
         slowing = (speed**2 - self.limits.contact_speed**2) / twice_braking
         slowed = self.setpoint[LINEAR] + linear * (period + slowing / speed)
-        return not self.zones.may_touch(here, slowed.tolist(), tilt)
+        return not self._may_touch(here, slowed.tolist(), tilt)
+
+    def _may_touch(self, start: list[float], end: list[float], tilt: float) -> bool:
+        if self.is_in_the_clear is None:
+            return self.zones.may_touch(start, end, tilt)
+        return not self.is_in_the_clear
 
     def _check_joints(self, flange_in_base: Pose) -> None:
         if self._kinematics is None:

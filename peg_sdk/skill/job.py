@@ -34,7 +34,8 @@ class Job:
     """The task and its means. It holds no device, so a step can move the arm only by answering.
 
     Attributes:
-        previous: The task of the last insertion, if there was one.
+        previous: The task of the last insertion or pick, if there was one.
+        holds_part: Whether a gripper should hold one now.
         memory: What earlier calls on this cell have shown.
         findings: What this one has.
         rivals: The other places at which the peg could go in.
@@ -51,6 +52,7 @@ class Job:
     search: Search | None = None
     has_locator: bool = False
     previous: Task | None = None
+    holds_part: bool = False
     memory: Memory = Factory(Memory)
     findings: Findings = Factory(lambda job: Findings.before(job.task, job.skill), takes_self=True)
     rivals: tuple[Rival, ...] = Factory(

@@ -17,6 +17,7 @@ class Memory:
         may_be_pressed: Whether the last call ended in a contact, which a tare would hide.
         is_mounting_checked: Whether the force sensor has been seen to agree with its mount.
         walled_stiffness: In N/m, as the last touch of a rim showed it.
+        fingers_are_open: Whether the gripper has been seen to open, and not closed since.
     """
 
     zero: Zero = Factory(Zero)
@@ -25,6 +26,7 @@ class Memory:
     may_be_pressed: bool = False
     is_mounting_checked: bool = False
     walled_stiffness: float = 0.0
+    fingers_are_open: bool = False
 
     def note_ending(self, *, may_be_touching: bool) -> None:
         """Remember whether a call ended where the tool may be touching something."""

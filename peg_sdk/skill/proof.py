@@ -2,8 +2,12 @@
 
 import math
 
-from peg_sdk.coordinates import LATERAL, rise_of
+from attrs import evolve
+
+from peg_sdk.coordinates import LATERAL, YAW, rise_of
+from peg_sdk.geometry.pose import Pose
 from peg_sdk.geometry.rotation import Array, norm
+from peg_sdk.settings.task import Hole
 from peg_sdk.skill import aiming
 from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause
@@ -118,3 +122,20 @@ def depth_error(job: Job) -> float:
     """Return the bound on the error of the reported depth."""
     datum = job.findings.datum
     return datum.error + (0.0 if job.task.part.has_bottom else datum.center_error / 2)
+
+
+def hole_as_found(job: Job) -> Hole:
+    """Return the task's hole at the place where its peg went in, and as uncertain as the grip."""
+    findings, task = job.findings, job.task
+    inside = findings.aim.pose if findings.inside is None else findings.inside
+    yaw = inside[YAW] + findings.turned if task.part.mating.has_yaw else 0.0
+    found = Pose.from_rpy((*inside[LATERAL], findings.datum.height), (0, 0, yaw))
+    pose = task.hole.pose_in_base @ found
+    uncertainty = evolve(
+        task.hole.uncertainty,
+        lateral=min(task.tool.grip_error, task.hole.uncertainty.lateral),
+        height=min(task.tool.axial_error + findings.datum.error, task.hole.uncertainty.height),
+        yaw=min(task.tool.grip_angle, task.hole.uncertainty.yaw),
+    )
+    x, y, z = pose.position.tolist()
+    return evolve(task.hole, position=(x, y, z), rpy=pose.rpy, uncertainty=uncertainty)

@@ -13,6 +13,7 @@ from peg_sdk.geometry.wrench import Wrench
 from peg_sdk.interfaces.arm import Arm, ArmState
 from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.force_sensor import ForceSensor
+from peg_sdk.interfaces.gripper import MAX_GRIP_AGE_S, Gripper, GripperState
 from peg_sdk.skill.estimators.inertia import Inertia
 from peg_sdk.skill.estimators.wrench_meter import WrenchMeter
 from peg_sdk.skill.estimators.zero import CABLE_LEVER, Noise, Thresholds
@@ -33,6 +34,7 @@ class Rig(NamedTuple):
     arm: Arm
     force_sensor: ForceSensor
     clock: Clock
+    gripper: Gripper | None = None
 
 
 class Sensing:
@@ -44,6 +46,7 @@ class Sensing:
         reading: The force sensor's raw values.
         load: The contact wrench in the tip frame.
         wrench: The same in the hole's axes, and `smoothed` that again with less noise.
+        grip: The gripper's newest state, if there is one.
         force_age_s: By its stamp or its values, whichever is older.
     """
 
@@ -54,6 +57,7 @@ class Sensing:
         self._freshness = job.memory.freshness
         self._freshness.restart()
         self.inertia = Inertia(job.task.tool, job.timing)
+        self.grip: GripperState | None = None
         self._noise: Noise | None = None
         self.smoothed: Array = np.zeros(6)
         self.read(np.zeros(6), follows_zero=False, is_free=True)
@@ -72,6 +76,9 @@ class Sensing:
         """
         job, zero = self._job, self._zero
         self._read_arm()
+        if gripper := self._rig.gripper:
+            self.grip = gripper.read()
+            self._require_fresh("gripper", self.grip.time_s, MAX_GRIP_AGE_S)
         self._read_force(is_moving=norm(moving) > MOVING)
         rotation = self.tip.rotation
         acceleration = self.inertia.acceleration.dot(rotation) if is_free else _NO_ACCELERATION
@@ -111,9 +118,9 @@ class Sensing:
             )
         self.force_age_s = max(stamp_age_s, frozen_s)
 
-    def _require_fresh(self, device: str, stamp_s: float) -> float:
-        clock = self._rig.clock
-        if not abs(age_s := clock.now() - stamp_s) <= self._job.safety.max_reading_age:
+    def _require_fresh(self, device: str, stamp_s: float, limit_s: float | None = None) -> float:
+        clock, limit_s = self._rig.clock, limit_s or self._job.safety.max_reading_age
+        if not abs(age_s := clock.now() - stamp_s) <= limit_s:
             mend = "check its connection"
             if clock.simulated:
                 mend += "; a real driver on the twin needs world.real_time: true"

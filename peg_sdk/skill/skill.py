@@ -1,9 +1,9 @@
 """The insertion skill, as programs call it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import attrs
 import numpy as np
@@ -14,17 +14,27 @@ from peg_sdk.cell.mating_checks import mating_faults
 from peg_sdk.errors import DeviceError, InputError, StateError
 from peg_sdk.geometry.pose import Pose
 from peg_sdk.interfaces.events import Event, Listener, Outcome, Phase, PhaseChanged, Result
+from peg_sdk.interfaces.gripper import Gripper
+from peg_sdk.settings.feeder import Feeder
 from peg_sdk.settings.task import Hole, Part, Task, Tool
 from peg_sdk.skill import plans
-from peg_sdk.skill.call import Running, Work, announce, perform
+from peg_sdk.skill.call import Work, announce, perform
 from peg_sdk.skill.job import Job
-from peg_sdk.skill.proof import depth_error
+from peg_sdk.skill.proof import depth_error, hole_as_found
+from peg_sdk.skill.running import Running, is_halted
 from peg_sdk.skill.sensing import Rig
 from peg_sdk.skill.shaft_search import ShaftSearch
 from peg_sdk.skill.station import Station, claim
-from peg_sdk.skill.steps.withdraw import Halt
+from peg_sdk.skill.steps.extract import withdrawal
+from peg_sdk.skill.steps.withdraw import Halt, Withdraw
 from peg_sdk.skill.symmetry import at_nearest_yaw
 from peg_sdk.skill.zones import Zones
+
+GRASPING_ERROR = 0.003
+"""In m: open fingers are taken to clear a part by this much."""
+
+FINGER_OVERLAP = 0.03
+"""In m: and to reach at most this far down over one that is seated."""
 
 
 class InsertionSkill:
@@ -63,17 +73,8 @@ class InsertionSkill:
             InputError: The cell may not move, or the task is ambiguous.
             StateError: The cell is closed or in use, or the peg is still in a hole.
         """
-        return self._run(hole, part, tool, lambda: False)
-
-    def _run(
-        self, hole: Hole | None, part: Part | None, tool: Tool | None, is_halted: Callable[[], bool]
-    ) -> Result:
         with self._station() as station:
-            for given, kind in (hole, Hole), (part, Part), (tool, Tool):
-                if given is not None:
-                    _require_instance(given, kind)
-            cell, usual = self._cell, self._cell.settings.task
-            task = Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
+            cell, task = self._cell, self._task(hole, part, tool)
             if cell.locator is None and (problem := task.why_too_shallow()):
                 raise InputError(problem)
             if cell.policy.acts_in_contact and cell.compliance is None:
@@ -89,21 +90,12 @@ class InsertionSkill:
             job = self._job(station, task)
             for key, problem in task_faults(task, job.safety, job.timing):
                 raise InputError(f"{key}: {problem}")
-            if self._is_in_hole(station.task or task):
-                raise StateError(
-                    "the peg is still in the hole or on its rim; release the part and call "
-                    "retract() or `peg-skill retract` first"
-                )
+            self._require_out_of_hole(station.task or task)
+            job.holds_part = True
             cell.stage(staged)
             station.task = task
-            result = perform(
-                self._rig,
-                job,
-                self._listeners,
-                lambda: self._cancelled or is_halted(),
-                work=plans.insert,
-                prepare=lambda: station.prepare_vision(cell, task),
-            )
+            prepare = partial(station.prepare_vision, cell, task)
+            result = self._perform(job, call="run", work=plans.insert, prepare=prepare)
             if result.outcome == Outcome.PLUGIN_FAULT:
                 station.end_inference()  # A worker that has hung or died is replaced.
             if (findings := job.findings).attempts:
@@ -113,27 +105,34 @@ class InsertionSkill:
                     depth_uncertainty_m=depth_error(job),
                     attempts=findings.attempts,
                 )
+            if result.success:
+                station.seated = attrs.evolve(task, hole=hole_as_found(job))
+                result = attrs.evolve(result, hole_in_base=station.seated.hole.pose_in_base)
         return announce(result, self._listeners)
 
-    def retract(self) -> Result:
-        """Withdraw along the last hole's axis to its approach height.
+    def retract(self, hole: Hole | None = None) -> Result:
+        """Withdraw along a hole's axis, by default the last one's, to its approach height.
 
-        On a newly opened cell the peg may be in any hole. Unless it is in the cell's own, it is
-        withdrawn along its own axis, by the part's depth and the approach height. Either way the
-        tool then feels whether it is free.
+        On a newly opened cell the peg may be in any hole. Unless it is in this one or the cell's
+        own, it is withdrawn along its own axis, by the part's depth and the approach height. Either
+        way the tool then feels whether it is free.
         """
         with self._station() as station:
+            if hole is not None:
+                last = station.task or self._cell.settings.task
+                station.task = self._task(hole, last.part, last.tool)
             task = station.task or self._cell.settings.task
             if not (station.memory.was_free or self._is_in_hole(task)):
                 task = self._seated_here(task)
-            result = self._move(station, task, plans.retract)
+            result = self._move(station, task, "retract", plans.retract)
         return announce(result, self._listeners)
 
     def move_to(self, tip_in_base: Pose) -> Result:
         """Move the tip frame, whose z points back up the peg, to a pose under the same guard.
 
         The path is straight, except that under the last hole's approach height it goes only
-        parallel to that hole's axis, and at contact speed. Any new contact stops it.
+        parallel to that hole's axis, and at contact speed. Where `safety.fixtures` are stated, it
+        is slow only in those. Any new contact stops it.
 
         Raises:
             InputError: The pose is not finite, or is outside the workspace.
@@ -144,29 +143,80 @@ class InsertionSkill:
             task = station.task or self._cell.settings.task
             if self._is_in_hole(task):
                 raise StateError("the peg is still in the hole; call retract() before move_to()")
-            result = self._move(station, task, partial(plans.move, tip_in_base=target))
+            result = self._move(station, task, "move_to", partial(plans.move, tip_in_base=target))
+        return announce(result, self._listeners)
+
+    def pick(
+        self, feeder: Feeder | None = None, part: Part | None = None, tool: Tool | None = None
+    ) -> Result:
+        """Fetch a part from a feeder, and lift it to that feeder's approach height.
+
+        Straight after `release`, it first withdraws from the part that it has let go.
+
+        Raises:
+            InputError: The cell has no gripper, or there is no feeder.
+            StateError: As for `run`, or the gripper already holds a part.
+        """
+        with self._station() as station:
+            if (feeder := feeder or self._cell.settings.feeder) is None:
+                raise InputError("the cell has no feeder section; state one, or pass a Feeder")
+            _require_instance(feeder, Feeder)
+            work = partial(plans.take, depth=feeder.contact_height, slow_from=0.0, pull=Withdraw)
+            result = self._take(station, self._task(feeder.nest, part, tool), "pick", work)
+        return announce(result, self._listeners)
+
+    def release(self) -> Result:
+        """Open the gripper, with the arm still.
+
+        Raises:
+            InputError: The cell has no gripper.
+        """
+        with self._station() as station:
+            gripper, task = self._gripper(), station.task or self._cell.settings.task
+            result = self._move(station, task, "release", plans.release, gripper.start)
+        return announce(result, self._listeners)
+
+    def extract(
+        self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
+    ) -> Result:
+        """Grasp a seated part, by default the last one seated, and pull it out of its hole.
+
+        One that the gripper still holds is just pulled.
+
+        Raises:
+            InputError: The cell has no gripper, or the hole is too uncertain to grasp at.
+            StateError: As for `pick`.
+        """
+        with self._station() as station:
+            last = station.seated or self._cell.settings.task
+            task = self._task(hole or last.hole, part or last.part, tool or last.tool)
+            self._gripper()
+            if self._is_holding() and self._is_in_hole(task):
+                station.task = task
+                result = self._move(station, task, "extract", plans.retract)
+            elif task.hole.uncertainty.lateral > GRASPING_ERROR:
+                raise InputError(
+                    "the fingers cannot find a part whose hole is uncertain by over "
+                    f"{1e3 * GRASPING_ERROR:g} mm; give the hole as `Result.hole_in_base` had it"
+                )
+            else:
+                depth = task.part.target_depth
+                slow_from = FINGER_OVERLAP + task.hole.uncertainty.height - depth
+                work = partial(plans.take, depth=depth, slow_from=slow_from, pull=withdrawal)
+                result = self._take(station, task, "extract", work)
         return announce(result, self._listeners)
 
     def start(
         self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
-    ) -> Future[Result]:
-        """Begin `run` on a thread and return at once. The future's `cancel` stops only it."""
-        return Running(partial(self._run, hole, part, tool))
+    ) -> Running[Result]:
+        """Begin `run` on a thread and return at once, as `Running` does for any call."""
+        return Running(self.run, hole, part, tool)
 
     async def run_async(
         self, hole: Hole | None = None, part: Part | None = None, tool: Tool | None = None
     ) -> Result:
         """Await `run`. Cancelling the awaiting task stops the arm before it propagates."""
-        import asyncio
-
-        running = self.start(hole, part, tool)
-        awaited = asyncio.wrap_future(running)
-        try:
-            return await asyncio.shield(awaited)
-        except asyncio.CancelledError:
-            running.cancel()
-            await awaited
-            raise
+        return await self.start(hole, part, tool)
 
     def cancel(self) -> None:
         """Stop the present call, or the next if none is under way, within one period.
@@ -183,9 +233,31 @@ class InsertionSkill:
             yield station
             self._cancelled = False
 
+    def _is_cancelled(self) -> bool:
+        return self._cancelled or is_halted()
+
     @property
     def _rig(self) -> Rig:
-        return Rig(self._cell.arm, self._cell.force_sensor, self._cell.clock)
+        cell = self._cell
+        return Rig(cell.arm, cell.force_sensor, cell.clock, cell.gripper)
+
+    def _task(self, hole: Hole | None, part: Part | None, tool: Tool | None) -> Task:
+        for given, kind in (hole, Hole), (part, Part), (tool, Tool):
+            if given is not None:
+                _require_instance(given, kind)
+        usual = self._cell.settings.task
+        return Task(hole=hole or usual.hole, part=part or usual.part, tool=tool or usual.tool)
+
+    def _gripper(self) -> Gripper:
+        if self._cell.gripper is None:
+            raise InputError("the cell has no gripper; add a gripper section")
+        return self._cell.gripper
+
+    def _is_holding(self) -> bool:
+        try:
+            return self._cell.gripper is not None and self._cell.gripper.read().is_holding
+        except DeviceError:
+            return False  # The call itself will meet the fault, and report it as a result.
 
     def _job(self, station: Station, task: Task) -> Job:
         cell, settings = self._cell, self._cell.settings
@@ -207,10 +279,41 @@ class InsertionSkill:
             memory=station.memory,
         )
 
-    def _move(self, station: Station, task: Task, work: Work) -> Result:
-        rig, job = self._rig, self._job(station, task)
+    def _move(
+        self,
+        station: Station,
+        task: Task,
+        call: str,
+        work: Work,
+        prepare: Callable[[], None] = lambda: None,
+    ) -> Result:
+        job = self._job(station, task)
+        job.previous, job.holds_part = station.task and task, self._is_holding()
         job.findings.stiffness = max(job.findings.stiffness, station.memory.walled_stiffness)
-        return perform(rig, job, self._listeners, lambda: self._cancelled, work=work, back_out=Halt)
+        return self._perform(job, call=call, work=work, prepare=prepare, back_out=Halt)
+
+    def _take(self, station: Station, task: Task, call: str, work: Work) -> Result:
+        gripper, job = self._gripper(), self._job(station, task)
+        job.previous = station.task or self._cell.settings.task
+        if self._is_holding():
+            raise StateError(f"the gripper holds a part; release() it before {call}()")
+        if not station.memory.fingers_are_open:
+            self._require_out_of_hole(job.previous)
+            self._require_out_of_hole(task)
+        for key, problem in task_faults(task, job.safety, job.timing):
+            raise InputError(f"{key}: {problem}")
+        station.task = task
+        return self._perform(job, call=call, work=work, prepare=gripper.start, back_out=Withdraw)
+
+    def _perform(self, job: Job, **how: Any) -> Result:
+        return perform(self._rig, job, self._listeners, self._is_cancelled, **how)
+
+    def _require_out_of_hole(self, task: Task) -> None:
+        if self._is_in_hole(task):
+            raise StateError(
+                "the peg is still in the hole or on its rim; release the part and call "
+                "retract() or `peg-skill retract` first"
+            )
 
     def _tip_in_base(self, task: Task) -> Pose | None:
         try:

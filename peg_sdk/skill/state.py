@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.arm import ArmState
+from peg_sdk.interfaces.gripper import GripperState
 from peg_sdk.skill.estimators.hole import HoleEstimate
 from peg_sdk.skill.estimators.zero import Thresholds
 
@@ -27,6 +28,7 @@ class State(NamedTuple):
         seen_until: When the newest frame that has been answered was exposed.
         wish: Where a policy that uses images wants the tip, in the period when it answers.
         can_look: Whether no frame is in flight, so that such a policy can be asked.
+        grip: The gripper's state, if the cell has one.
     """
 
     time_s: float
@@ -44,3 +46,4 @@ class State(NamedTuple):
     seen_until: float = -float("inf")
     wish: Array | None = None
     can_look: bool = True
+    grip: GripperState | None = None

@@ -24,7 +24,8 @@ class Station:
     Attributes:
         busy: Held while the arm is in use.
         interrupt: Cancels the call under way, which runs on `thread`.
-        task: The last insertion begun, along whose axis the peg is withdrawn.
+        task: The last insertion or pick begun, along whose axis the peg is withdrawn.
+        seated: The last insertion that ended so, with its hole as it was found.
         memory: What calls have shown of the tool and the force sensor.
     """
 
@@ -32,6 +33,7 @@ class Station:
     interrupt: Callable[[], None] | None = None
     thread: threading.Thread | None = None
     task: Task | None = None
+    seated: Task | None = None
     memory: Memory = field(factory=Memory)
     inference: Inference | None = None
 

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from enum import StrEnum
-from typing import TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -66,6 +66,8 @@ class Step(ABC):
         phase: What listeners are told.
         keeps_to_corridor: Whether the guard holds the tip over the hole when it is low.
         expects_contact: Whether the guard keeps to contact speed wherever the tip is.
+        is_in_the_clear: Whether nothing can be touched here, if it knows better than the zones.
+        fingers: For the gripper, in the period in which it is told.
         follows_zero: Whether slow changes of force are taken for a cable's, and zeroed.
         looks: Whether frames go to the locator.
         question: For a policy that uses images, in the period in which it is asked.
@@ -74,6 +76,8 @@ class Step(ABC):
     phase: Phase
     keeps_to_corridor = True
     expects_contact = False
+    is_in_the_clear: bool | None = None
+    fingers: Literal["grasp", "release"] | None = None
     follows_zero = False
     looks = False
     question: Observation | None = None

@@ -9,6 +9,7 @@ from peg_sdk.testing.augmentation import check_augmentation
 from peg_sdk.testing.camera import check_camera
 from peg_sdk.testing.compliance import check_compliance
 from peg_sdk.testing.force_sensor import check_force_sensor
+from peg_sdk.testing.gripper import check_gripper
 from peg_sdk.testing.locator import check_locator
 from peg_sdk.testing.policy import check_policy
 from peg_sdk.testing.requirements import ConformanceError, Measurements
@@ -23,6 +24,7 @@ __all__ = [
     "check_camera",
     "check_compliance",
     "check_force_sensor",
+    "check_gripper",
     "check_locator",
     "check_policy",
     "check_search",

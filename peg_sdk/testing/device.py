@@ -14,9 +14,10 @@ from peg_sdk.interfaces.camera import Camera, Frame
 from peg_sdk.interfaces.clock import Clock
 from peg_sdk.interfaces.device import Device
 from peg_sdk.interfaces.force_sensor import ForceReading, ForceSensor
+from peg_sdk.interfaces.gripper import Gripper, GripperState
 from peg_sdk.testing.requirements import Measurements, require, require_harmless, require_refusal
 
-Reading = TypeVar("Reading", ArmState, Frame, ForceReading)
+Reading = TypeVar("Reading", ArmState, Frame, ForceReading, GripperState)
 
 WATCH_S = 0.5
 POLL_S = 0.004
@@ -27,7 +28,7 @@ THREAD_END_S = 2.0
 @contextmanager
 def opened(device: Device) -> Iterator[None]:
     """Open the device for the block; then check that it closes cleanly and opens again."""
-    read = device.read if isinstance(device, Arm | Camera | ForceSensor) else None
+    read = device.read if isinstance(device, Arm | Camera | ForceSensor | Gripper) else None
     threads_before = set(threading.enumerate())
     if read:
         require_refusal(read, "read() before open()")

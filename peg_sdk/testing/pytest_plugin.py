@@ -14,7 +14,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     """Add the options that name a cell and let its arm move."""
     group = parser.getgroup("peg-sdk")
     group.addoption(
-        "--cell", metavar="CELL", help="The cell under test: a file, or demo, shop, paper or blind."
+        "--cell", metavar="CELL", help="The cell under test: a file, or a shipped one such as demo."
     )
     group.addoption(
         "--cell-set",
@@ -86,6 +86,10 @@ def unopened_cell(
         cell.require_movable()
     elif not cell.arm.simulated:
         vars(cell.arm)["start"] = _refuse_to_start
+        if cell.gripper:
+            vars(cell.gripper).update(
+                dict.fromkeys(("start", "grasp", "release"), _refuse_to_start)
+            )
     return cell
 
 
@@ -117,6 +121,14 @@ def camera(cell: peg_sdk.Cell) -> peg_sdk.Camera:
 
 
 @pytest.fixture
+def gripper(cell: peg_sdk.Cell) -> peg_sdk.Gripper:
+    """The cell's gripper, open. Without one, the test is skipped."""
+    if cell.gripper is None:
+        pytest.skip("the cell has no gripper")
+    return cell.gripper
+
+
+@pytest.fixture
 def measure(request: pytest.FixtureRequest) -> Measure:
     """A function that adds named values to the test's properties in the JUnit report."""
 
@@ -134,4 +146,4 @@ def _settings(config: pytest.Config) -> peg_sdk.CellSettings:
 
 
 def _refuse_to_start() -> NoReturn:
-    pytest.fail("this test starts a real arm; mark it with @pytest.mark.moves_arm")
+    pytest.fail("this test starts a real arm or gripper; mark it with @pytest.mark.moves_arm")

@@ -1,9 +1,9 @@
 """The shape of a parallel gripper that holds the peg."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from peg_mujoco.options import WorldOptions
 from peg_sdk import Array, Part, Pose, Task
@@ -16,6 +16,8 @@ GRIPPED_LENGTH = 0.02
 TURN_STIFFNESS = (60.0, 150.0)
 """Of the peg in the fingers, in N·m/rad."""
 GRIP_FORCE_N = 40.0
+FINGER_TRAVEL = 0.003
+"""How far each finger opens."""
 PAD_STIFFNESS = 1e6
 """Along the peg, in N/m, before it slides: the shear that gives pads of this size that turning."""
 
@@ -55,6 +57,14 @@ class Gripper:
     def boxes(self) -> tuple[Box, Box, Box]:
         """The fingers and the body."""
         return (*self.fingers, self.body)
+
+    def opened(self) -> Self:
+        """Return it with the fingers apart."""
+        left, right = (
+            box._replace(pose_in_flange=box.pose_in_flange @ Pose((side * FINGER_TRAVEL, 0, 0)))
+            for side, box in zip((-1, 1), self.fingers, strict=True)
+        )
+        return evolve(self, fingers=(left, right))
 
 
 def back_level(part: Part) -> float:

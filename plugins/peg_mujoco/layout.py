@@ -53,7 +53,7 @@ def draw_scene(
     """
     options, part = world_options, task.part
     hole_rng, block_rng, tool_rng, camera_rng, start_rng = rng.spawn(5)
-    hole_in_base = task.hole.pose_in_base @ _draw_hole_error(task, options, hole_rng)
+    hole_in_base = task.hole.pose_in_base @ draw_hole_error(task, options, hole_rng)
     fixed = options.made_for or part
     male, female = (fixed, part) if part.hub else (part, fixed)
     if options.clearance is None and female.fit:
@@ -82,7 +82,7 @@ def draw_scene(
     drawn_offset = _draw_peg_offset(task.tool, tool_rng)
     peg_offset = np.array(options.peg_offset or drawn_offset, dtype=float)
     skew = (
-        *_in_disc(task.tool.grip_angle, skew_rng),
+        *in_disc(task.tool.grip_angle, skew_rng),
         task.tool.grip_angle * skew_rng.uniform(-1, 1),
     )
     gripper, peg_length = None, max(0.05, max(part.target_depth, back_level(part)) + 0.02)
@@ -152,24 +152,25 @@ def _require_sound_peg(scene: Scene) -> None:
         )
 
 
-def _in_disc(radius: float, rng: np.random.Generator) -> Array:
+def in_disc(radius: float, rng: np.random.Generator) -> Array:
+    """Draw a point uniformly."""
     distance, angle = radius * math.sqrt(rng.random()), rng.uniform(0, math.tau)
     return np.array((distance * math.cos(angle), distance * math.sin(angle)))
 
 
 def _draw_peg_offset(tool: Tool, rng: np.random.Generator) -> tuple[float, ...]:
     """Draw within a ball, or within a cylinder if the tool states an axial error of its own."""
-    lateral, axial = _in_disc(tool.grip_error, rng), tool.grip_axial_error
+    lateral, axial = in_disc(tool.grip_error, rng), tool.grip_axial_error
     if axial is None:
         axial = math.sqrt(tool.grip_error**2 - lateral @ lateral)
     return (*lateral, axial * rng.uniform(-1, 1))
 
 
-def _draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator) -> Pose:
+def draw_hole_error(task: Task, options: WorldOptions, rng: np.random.Generator) -> Pose:
     """Return the true hole frame in the believed one."""
     bound = task.hole.uncertainty
-    offset = (*_in_disc(bound.lateral, rng), bound.height * rng.uniform(-1, 1))
-    yaw, tilt = bound.yaw * rng.uniform(-1, 1), _in_disc(bound.tilt, rng)
+    offset = (*in_disc(bound.lateral, rng), bound.height * rng.uniform(-1, 1))
+    yaw, tilt = bound.yaw * rng.uniform(-1, 1), in_disc(bound.tilt, rng)
     tilted = rotation_from_vector(np.array((*(options.hole_tilt or tilt), 0.0)))
     turned = Pose.from_rpy((0, 0, 0), (0, 0, yaw if options.hole_yaw is None else options.hole_yaw))
     return Pose(options.hole_offset or offset, tilted) @ turned

@@ -46,6 +46,7 @@ _GYRATION_M = 0.04
 _PEG_SHARE = 0.02
 """Of the tool's mass, which moves with the peg when it turns or slides in the fingers."""
 _LEAST_MASS_KG = 1e-4
+_STANDING_CORNERS = 12
 _MOVING = {"contype": 1, "conaffinity": 0}
 _FIXED = {"contype": 0, "conaffinity": 1, "margin": LOOKAHEAD_M}
 _GEOM, _JOINT, _SENSOR = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtSensor
@@ -75,6 +76,8 @@ def build_model(
     # The peg's contacts are not MuJoCo's to find, but they have to name a geom.
     peg.add_geom(name="peg", size=(1e-4, 0, 0), **_collider({"contype": 0, "conaffinity": 0}))
     _add_block(spec, scene)
+    if scene.standing:
+        _add_standing(spec, scene, peg if released_at is None else None)
     spec.worldbody.add_geom(
         type=_GEOM.mjGEOM_PLANE,
         size=(2, 2, 1),
@@ -198,6 +201,23 @@ def _add_block(spec: mujoco.MjSpec, scene: Scene) -> None:
     if scene.block_top:
         shaft = {"size": (scene.pegs[0].radius, 0, 0), "fromto": (0, 0, 0, 0, 0, scene.block_top)}
         block.add_geom(type=_GEOM.mjGEOM_CYLINDER, **shaft, **_collider(_FIXED))
+
+
+def _add_standing(spec: mujoco.MjSpec, scene: Scene, held: mujoco.MjsBody | None) -> None:
+    """Pegs in other holes are convex prisms, and to touch one with anything is a stray contact."""
+    outline = scene.task.part.mating.hub or scene.task.part.outline
+    corners = outline.points[:: max(len(outline.points) // _STANDING_CORNERS, 1)]
+
+    def add_prism(body: mujoco.MjsBody, name: str, length: float, side: dict[str, Any]) -> None:
+        ends = [np.insert(corners, 2, z, axis=1) for z in (0, length)]
+        spec.add_mesh(name=name, uservert=np.ravel(ends).tolist())
+        body.add_geom(type=_GEOM.mjGEOM_MESH, meshname=name, **_collider(side))
+
+    for index, (pose, length) in enumerate(scene.standing):
+        body = spec.worldbody.add_body(name=f"standing{index}", **_placed(pose))
+        add_prism(body, body.name, length, _FIXED | {"conaffinity": 3})
+    if held is not None:
+        add_prism(held, "held", scene.peg_length, {"contype": 2, "conaffinity": 0})
 
 
 def _add_sensors(spec: mujoco.MjSpec) -> None:

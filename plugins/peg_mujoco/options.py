@@ -76,6 +76,12 @@ class WorldOptions:
     resistance: ResistanceOptions | None = setting(
         None, help="The true drag, click and latch. In the middle of part.seating's windows."
     )
+    blocked_holes: tuple[int, ...] = setting(
+        (), between=(1, 1000), help="The numbers of a pallet's holes that have 3 mm of swarf."
+    )
+    oversize_parts: tuple[int, ...] = setting(
+        (), between=(1, 1e6), help="The numbers of the picks that fetch a part 0.5 mm too large."
+    )
     peg_offset: tuple[float, float, float] | None = setting(
         None,
         unit="mm",
@@ -260,4 +266,15 @@ class CameraOptions:
         unit="ms",
         between=(-50, 50),
         help="Frames claim to be this much newer than they are.",
+    )
+
+
+@frozen(kw_only=True)
+class GripperOptions:
+    """The twin gripper's speed and mishaps. Picks from the feeder count from 1."""
+
+    stroke: float = setting(0.3, unit="ms", between=(0, 5000), help="To open or to close.")
+    misses: tuple[int, ...] = setting((), between=(1, 1e6), help="Picks that find no part.")
+    drops: tuple[int, ...] = setting(
+        (), between=(1, 1e6), help="Picks whose part falls out a second after it is grasped."
     )

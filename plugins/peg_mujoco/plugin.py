@@ -1,7 +1,7 @@
 """What the MuJoCo plugin offers."""
 
 from peg_mujoco.environment_options import EnvironmentOptions
-from peg_mujoco.options import CameraOptions, ForceSensorOptions, WorldOptions
+from peg_mujoco.options import CameraOptions, ForceSensorOptions, GripperOptions, WorldOptions
 from peg_sdk import ArmTiming, CellSettings, Command, Component, NoOptions, hookimpl
 
 NEEDS = {"mujoco": "pip install mujoco"}
@@ -56,7 +56,7 @@ def peg_components() -> list[Component]:
             kind="arm",
             name="mujoco",
             factory="peg_mujoco.arm:MujocoArm",
-            summary="A simulated arm with delay and yield: an EC66, unless the world names another.",
+            summary="A simulated arm with delay and yield: an EC66, or the world's choice.",
             needs=NEEDS,
             simulated=True,
             cell_defaults=CELL_DEFAULTS,
@@ -76,6 +76,15 @@ def peg_components() -> list[Component]:
             factory="peg_mujoco.vision.camera:MujocoCamera",
             summary="A simulated RealSense D455 on the wrist, with or without OpenGL.",
             options=CameraOptions,
+            needs=NEEDS,
+            simulated=True,
+        ),
+        Component(
+            kind="gripper",
+            name="mujoco",
+            factory="peg_mujoco.fingers:MujocoGripper",
+            summary="A simulated parallel gripper that picks, lets go, misses and drops.",
+            options=GripperOptions,
             needs=NEEDS,
             simulated=True,
         ),

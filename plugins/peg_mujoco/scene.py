@@ -48,6 +48,7 @@ class Scene:
         look_seed: Draws the appearance within that family.
         decoy: A second hole as deep as the first, in the hole frame; only in the shifted look.
         start_joints: The arm's joints when the scene is staged.
+        standing: The tip frame and length of each peg that has been left in its hole.
     """
 
     arm: Skeleton
@@ -79,6 +80,7 @@ class Scene:
     look_seed: int
     decoy: Outline | None
     start_joints: Joints
+    standing: tuple[tuple[Pose, float], ...] = ()
 
     @property
     def male(self) -> Part:

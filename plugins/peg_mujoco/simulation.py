@@ -96,7 +96,7 @@ class Simulation(World):
         if self._is_open:
             return
         self._rng = np.random.default_rng(self._seed)
-        self.scene = draw_scene(self._settings.task, self._mounts, self.options, self._rng)
+        self.scene = self._draw(self._settings.task)
         self.physics = self._build(self.scene)
         speeds = self.scene.arm.kinematics.joint_speeds
         self.servo = Servo(self.scene.start_joints, speeds, self.options)
@@ -133,10 +133,9 @@ class Simulation(World):
     def stage(self, task: Task) -> None:
         self.require_open()
         if self._needs_new_scene or task != self.scene.task:
-            self._change_to(draw_scene(task, self._mounts, self.options, self._rng, self.joints()))
+            self._change_to(self._draw(task, self.joints()))
             self._needs_new_scene = False
-        with self.lock:
-            self.physics.peak_force, self.physics.stray_contact = 0.0, False
+        self._begin_record()
 
     def release(self) -> None:
         self.require_open()
@@ -189,6 +188,13 @@ class Simulation(World):
         """Raise `StateError` unless the world is open."""
         if not self._is_open:
             raise StateError("the mujoco world is not open; open it before its twins")
+
+    def _draw(self, task: Task, arm_at: Joints = ()) -> Scene:
+        return draw_scene(task, self._mounts, self.options, self._rng, arm_at)
+
+    def _begin_record(self) -> None:
+        with self.lock:
+            self.physics.peak_force, self.physics.stray_contact = 0.0, False
 
     def _dress(self) -> Dress | None:
         """Return what adds the visuals to a model, if anything looks at it."""

@@ -3,12 +3,12 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from peg_mujoco.handling import Handling
 from peg_mujoco.model import Dress
-from peg_mujoco.simulation import Simulation
 from peg_sdk import Listener
 
 
-class MujocoWorld(Simulation):
+class MujocoWorld(Handling):
     """Imports what draws only when it is asked to, so that a blind cell needs no image library."""
 
     def film(self, path: Path) -> AbstractContextManager[Listener]:

@@ -5,7 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcap.exceptions import McapError
 from mcap.records import Channel, McapRecord, Message, Metadata
@@ -20,8 +20,15 @@ DAMAGE = (McapError, struct.error, ValueError, OverflowError, MemoryError, ZstdE
 """What reading raises where a file ends in mid-record, or its bytes have changed."""
 
 
+class Bookmark(NamedTuple):
+    """A place between two calls, and each topic that has a channel by then."""
+
+    offset: int = 0
+    channels: tuple[tuple[str, int], ...] = ()
+
+
 class RecordedCall:
-    """The messages of one `run`, `retract` or `move_to`.
+    """The messages of one call of the skill.
 
     Attributes:
         start_ns: When it began, since the Unix epoch.
@@ -77,9 +84,13 @@ class RunLog:
             )
 
     def __iter__(self) -> Iterator[RecordedCall]:
-        topics: dict[int, str] = {}
+        return self.calls_from(Bookmark())
+
+    def calls_from(self, bookmark: Bookmark) -> Iterator[RecordedCall]:
+        """Yield the calls that begin after a place in the file."""
+        topics = {channel: topic for topic, channel in bookmark.channels}
         call = None
-        for record in self._records():
+        for record in self._records(bookmark.offset):
             if isinstance(record, Channel):
                 topics[record.id] = record.topic
             elif isinstance(record, Message):
@@ -93,10 +104,13 @@ class RunLog:
         if call:
             yield call
 
-    def _records(self) -> Iterator[McapRecord]:
+    def _records(self, offset: int = 0) -> Iterator[McapRecord]:
         try:
             with self.path.open("rb") as file:
-                reader = StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES)
+                file.seek(offset)
+                reader = StreamReader(
+                    file, bool(offset), validate_crcs=True, record_size_limit=MAX_RECORD_BYTES
+                )
                 yield from reader.records
         except DAMAGE:
             return

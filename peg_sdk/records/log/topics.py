@@ -7,9 +7,11 @@ message.
 from typing import Any
 
 FORMAT = 2
-"""Format 1 reads the same way. It has no `check` phase, and no `check_s` in a result."""
+"""Format 1 reads the same way. It has no `check` phase, and no summaries."""
 METADATA = "peg-sdk"
 """The name of the MCAP metadata record that comes first in a log."""
+SUMMARY = "peg-sdk.call"
+"""That of the one after each call's messages, from which a shift is read without them."""
 
 
 def _object(**fields: Any) -> dict[str, Any]:
@@ -105,6 +107,9 @@ TOPICS: dict[str, tuple[str, dict[str, Any]]] = {
             depth_uncertainty_mm=_NUMBER,
             attempts=_INTEGER,
             check_s=_NUMBER,
+            call=_TEXT,
+            hole_position_mm=_NUMBERS,
+            hole_rpy_deg=_NUMBERS,
             curve=_CURVE,
         ),
     ),

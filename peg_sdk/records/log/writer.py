@@ -12,12 +12,13 @@ from typing import BinaryIO
 from mcap.writer import Writer
 
 from peg_sdk.cell.cell import Cell
+from peg_sdk.cell.checks import DEVICES
 from peg_sdk.cell.loading import dump_cell
 from peg_sdk.cell.registry import GROUP
 from peg_sdk.errors import InputError
-from peg_sdk.interfaces.events import Event, Result
+from peg_sdk.interfaces.events import Event, Result, Started
 from peg_sdk.records.log.messages import Json, messages_of
-from peg_sdk.records.log.topics import FORMAT, METADATA, TOPICS
+from peg_sdk.records.log.topics import FORMAT, METADATA, SUMMARY, TOPICS
 
 LIBRARIES = ("peg-sdk", "numpy", "torch", "mujoco", "ruckig", "pyrealsense2")
 
@@ -36,6 +37,7 @@ class LogWriter:
         about = {"format": str(FORMAT), "versions": _encode(_versions())} | _about(cell)
         self._channels: dict[str, int] = {}
         self._epoch_ns: int | None = None
+        self._call: Json = {}
         self._time_ns = time.time_ns()
         try:
             self.path, self._file = _create(destination)
@@ -61,6 +63,16 @@ class LogWriter:
             self._time_ns = self._epoch_ns + clock_ns
         for topic, body in messages_of(event, self._epoch_ns or 0):
             self.add(topic, body)
+        if isinstance(event, Started):
+            hole = event.task.hole
+            believed_mm = [1e3 * metres for metres in hole.position]
+            self._call = {"start_ns": self._time_ns, "hole": hole.name, "believed_mm": believed_mm}
+        elif isinstance(event, Result) and self._call:
+            result = {key: value for key, value in event.to_json().items() if key != "curve"}
+            summary = self._call | {"result": result, "topics": self._channels}
+            self.flush()  # So that the call's chunks all come before it.
+            self._writer.add_metadata(SUMMARY, {"json": _encode(summary)})
+            self.flush()
 
     def add(self, topic: str, body: Json) -> None:
         """Add one message, at the last event's time."""
@@ -117,7 +129,7 @@ def _versions() -> dict[str, str]:
 def _about(cell: Cell | None) -> dict[str, str]:
     if cell is None:
         return {}
-    devices = {"arm": cell.arm, "force_sensor": cell.force_sensor, "camera": cell.camera}
+    devices = {kind: getattr(cell, kind) for kind in DEVICES}
     return {
         "cell": dump_cell(cell.settings),
         "seed": str(cell.seed),

@@ -23,6 +23,7 @@ PHASE_COLORS: dict[str, str] = {
     Phase.VERIFY: "#e69f00",
     Phase.RETRACT: "#cc79a7",
     Phase.MOVE: "#6a51a3",
+    Phase.GRIP: "#b8a000",
 }
 AXIS_COLORS = {"x": "#c0392b", "y": "#2e8b57", "z": "#1b2a49"}
 WINDOW_COLOR, FAILED_COLOR = "#0072b2", "#c0392b"
@@ -33,13 +34,13 @@ STYLE: Any = {"svg.fonttype": "none", "font.size": 9, "path.simplify": True}
 def charts_of(trace: Trace) -> dict[str, str]:
     """Return the figures "forces" and "path", each as the data URL of an SVG image."""
     with matplotlib.rc_context(STYLE):
-        return {"forces": _data_url(_forces(trace)), "path": _data_url(_paths(trace))}
+        return {"forces": data_url(_forces(trace)), "path": data_url(_paths(trace))}
 
 
 def curve_chart(curve: dict[str, Any]) -> str:
     """Return the figure of a result's force against depth, likewise."""
     with matplotlib.rc_context(STYLE):
-        return _data_url(_curve(curve))
+        return data_url(_curve(curve))
 
 
 def _curve(curve: dict[str, Any]) -> Figure:
@@ -131,7 +132,8 @@ def _draw_path(axes: Any, trace: Trace, points_mm: Array, title: str) -> None:
     axes.locator_params(nbins=4)
 
 
-def _data_url(figure: Figure) -> str:
+def data_url(figure: Figure) -> str:
+    """Return a figure as an SVG image."""
     svg = BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

@@ -8,17 +8,13 @@ from typing import Any
 import numpy as np
 
 from peg_sdk.records.log.reader import RecordedCall, RunLog
+from peg_sdk.records.log.skimming import CUT_SHORT
 from peg_sdk.records.report.charts import PHASE_COLORS, charts_of, curve_chart
 from peg_sdk.records.report.trace import Trace, pose_of
 
 MAX_DRAWN = 4
 """This many of the last failures are drawn, and this many of the last insertions that worked."""
 FRAMES_SHOWN = 6
-CUT_SHORT = {
-    "success": False,
-    "outcome": "unknown",
-    "reason": "the log ends before this call did: the program was killed, or the disk filled",
-}
 
 
 def describe_run(log: RunLog) -> dict[str, Any]:
@@ -39,7 +35,7 @@ def describe_run(log: RunLog) -> dict[str, Any]:
         worked = "seated" if row["outcome"] == "seated" else "moved"
         kept[worked if row["success"] else "failed"].append((row, call))
     for row, call in [*kept["failed"], *kept["seated"]] or kept["moved"]:
-        row["drawn"] = _details(call)
+        row["drawn"] = details_of(call)
     return {
         "calls": rows,
         "outcomes": Counter(row["outcome"] for row in rows).most_common(),
@@ -52,7 +48,8 @@ def describe_run(log: RunLog) -> dict[str, Any]:
     }
 
 
-def _details(call: RecordedCall) -> dict[str, Any]:
+def details_of(call: RecordedCall) -> dict[str, Any]:
+    """Return one call's charts and frames."""
     trace = Trace.of(call)
     details = {"task": call.message_at("/call", 0)["task"], "frames": _frames(call)}
     if curve := (call.result or {}).get("curve"):

@@ -1,6 +1,7 @@
 """`peg-skill bench`."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -11,9 +12,10 @@ from typing import Annotated, Any
 
 import typer
 
-from peg_mujoco.bench import nist
+from peg_mujoco.bench import nist, pallet_layout
 from peg_mujoco.bench.episode import MAX_FORCE_N, Row, run_episode
 from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, RANDOM_SHAPE
+from peg_mujoco.bench.pallet import run_pallet
 from peg_mujoco.bench.report import print_report
 from peg_mujoco.bench.suites import (
     SUITES,
@@ -77,19 +79,21 @@ def bench(
     conditions = suite_named(suite, flaws, arm)
     if conditions.own and shapes not in (ALL_SHAPES, OWN_PART):
         raise InputError("--shapes: suite own inserts the cell's part; leave the option out")
-    if conditions.nist and shapes != ALL_SHAPES:
-        raise InputError("--shapes: suite nist inserts its own nine parts; leave the option out")
+    if (conditions.nist or conditions.pallet) and shapes != ALL_SHAPES:
+        raise InputError(f"--shapes: suite {suite} inserts its own parts; leave the option out")
     if out is not None:
         _require_writable(out)
     own = overrides or []
-    planned = _plan(conditions, cell, range(seed, seed + episodes), _shape_list(shapes), own)
+    seeds = math.ceil(episodes / pallet_layout.HOLES) if conditions.pallet else episodes
+    planned = _plan(conditions, cell, range(seed, seed + seeds), _shape_list(shapes), own)
     rows: list[Row] = []
-    results = parallel_map(run_episode, planned, 1 if episodes == 1 else workers, cluster)
+    run = run_pallet if conditions.pallet else _run_alone
+    results = parallel_map(run, planned, 1 if seeds == 1 else workers, cluster)
     with Progress(f"{suite} ({cell})", episodes) as progress, closing(results):
         successes = 0
-        for row in results:
-            rows.append(row)
-            successes += row["success"]
+        for new_rows in results:
+            rows += new_rows
+            successes += sum(row["success"] for row in new_rows)
             progress.update(len(rows), status=f"{successes} seated")
 
     words = ["peg-skill", "bench", suite, "--cell", cell]
@@ -98,15 +102,20 @@ def bench(
     words += ["--arm", arm] if arm != "ec66" else []
     words += [word for override in own for word in ("--set", override)]
     report = {"format": FORMAT, "suite": suite, "cell": cell, "seed": seed, "flaws": flaws}
-    report |= _findings(rows, shlex.join(words))
+    report |= _findings(rows, shlex.join(words), episodes)
     if as_json:
         print_json(report)
     else:
         print_report(report)
-        if not (conditions.own or conditions.nist) and shapes != OWN_PART and Path(cell).is_file():
+        has_drawn_parts = not (conditions.own or conditions.nist or conditions.pallet)
+        if has_drawn_parts and shapes != OWN_PART and Path(cell).is_file():
             say(f"\nthe parts were drawn; --shapes {OWN_PART} inserts the one in {cell}")
     if out is not None:
         write_whole(out, json.dumps(report | {"rows": rows}, indent=1))
+
+
+def _run_alone(episode: Episode) -> list[Row]:
+    return [run_episode(episode)]
 
 
 def _plan(
@@ -128,7 +137,7 @@ def _plan(
     return map(draw, seeds)
 
 
-def _findings(rows: Sequence[Row], command: str) -> dict[str, Any]:
+def _findings(rows: Sequence[Row], command: str, episodes: int) -> dict[str, Any]:
     misses = [
         {key: row[key] for key in ("seed", "shape", "failure", "reason")}
         | {"repeat": f"{command} --episodes 1 --seed {row['seed']}"}
@@ -136,7 +145,7 @@ def _findings(rows: Sequence[Row], command: str) -> dict[str, Any]:
         if _went_wrong(row)
     ]
     return summarize(rows) | {
-        "command": f"{command} --episodes {len(rows)} --seed {rows[0]['seed']}",
+        "command": f"{command} --episodes {episodes} --seed {rows[0]['seed']}",
         "renderers": sorted({row["renderer"] for row in rows} - {None}),
         "misses": misses,
         **({"run": rows[0]["command"]} if len(rows) == 1 else {}),

@@ -29,8 +29,11 @@ def own_twins(cell: CellSettings) -> dict[str, Any]:
         values["world"] = TWIN | {"delay_ms": round(1e3 * _delay_of(cell), 3)} | _start_of(cell)
     if not (cell.force_sensor and isinstance(cell.force_sensor.options, ForceSensorOptions)):
         values["force_sensor"] = TWIN | {"drift_n": cell.mounts.force_sensor.drift}
-    if cell.camera and cell.camera.type != TWIN["type"]:
-        values["camera"] = TWIN
+    for kind, device in ("camera", cell.camera), ("gripper", cell.gripper):
+        if device and device.type != TWIN["type"]:
+            values[kind] = TWIN
+    if cell.feeder:  # One insertion is scored, with the peg in the fingers.
+        values |= {"feeder": None, "pallet": None}
     return values
 
 

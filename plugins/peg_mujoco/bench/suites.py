@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from attrs import evolve, frozen
 
-from peg_mujoco.bench import nist, workshop
+from peg_mujoco.bench import nist, pallet_layout, workshop
 from peg_mujoco.bench.faults import FAULTS, WORKSHOP_FAULTS, draw_fault
 from peg_mujoco.bench.outlines import NAMED_SHAPES, OWN_PART, draw_outline, width_of
 from peg_mujoco.bench.own import TWIN, own_twins
@@ -22,6 +22,7 @@ MAX_SPEED_MM_S = 250
 MAX_ACCELERATION_MM_S2 = 2000
 TIME_LIMIT_S = 30
 
+_HANDLING = ("gripper", "feeder", "pallet")
 _STREAM = 2
 """Sets an episode's draw apart from what the world draws from the same seed."""
 
@@ -35,6 +36,7 @@ class Suite:
         cobot: The force sensor is noisy, and takes off the tool's weight.
         blind: The cell loses its camera.
         nist: The parts of NIST's task board take turns, in place of drawn ones.
+        pallet: A pallet of pins is filled from a feeder.
         own: Only the devices are replaced, and the other fields do not count.
     """
 
@@ -51,6 +53,7 @@ class Suite:
     cobot: bool = False
     blind: bool = False
     nist: bool = False
+    pallet: bool = False
     own: bool = False
 
 
@@ -69,6 +72,7 @@ SUITES = {
     "shop-cobot": evolve(SHOP, cobot=True),
     "shop-faults": evolve(SHOP, faults=WORKSHOP_FAULTS),
     "nist": evolve(SHOP, nist=True, lateral_mm=5),
+    "pallet": evolve(SHOP, pallet=True, lateral_mm=5, yaw_deg=2),
     "own": Suite(own=True),
 }
 
@@ -90,6 +94,7 @@ def common_overrides(suite: Suite, cell: CellSettings) -> list[str]:
         return as_overrides(own_twins(cell) | arm)
     values: dict[str, Any] = {
         "arm": TWIN,
+        **dict.fromkeys(name for name in _HANDLING if getattr(cell, name)),
         "mounts.force_sensor.compensated": suite.cobot,
         "safety.max_speed_mm_s": min(MAX_SPEED_MM_S, round(1e3 * cell.safety.max_speed, 6)),
         "safety.max_acceleration_mm_s2": min(
@@ -130,6 +135,8 @@ def draw_overrides(
     position, yaw = rng.uniform(low, high).round(1).tolist(), round(rng.uniform(-180, 180), 1)
     if suite.nist:
         position[2] = nist.height_mm(shapes[index])
+    if suite.pallet:
+        position = pallet_layout.into_area(position)
     bounds = {
         "lateral_mm": suite.lateral_mm,
         "height_mm": suite.height_mm,
@@ -145,10 +152,10 @@ def draw_overrides(
         world |= {"look": "shifted", "renderer": "raycast"}
     part, true_chamfers = _draw_part(suite, cell, shapes[index], seed, rng)
     sections = {"part": part, "world": world | true_chamfers, "force_sensor": dict(TWIN)}
+    hole = Pose.from_rpy(np.divide(position, 1e3), (0, 0, math.radians(yaw)))
     if suite.flaws:
         sections["world"] |= workshop.draw_arm(suite.flaws, rng)
         sections["force_sensor"] |= workshop.draw_sensor(suite.flaws, rng, cobot=suite.cobot)
-        hole = Pose.from_rpy(np.divide(position, 1e3), (0, 0, math.radians(yaw)))
         tip_in_flange = cell.task.tool.tip_in_flange
         tool = workshop.draw_tool(suite.flaws, sections["world"], hole, tip_in_flange, rng)
     else:
@@ -162,7 +169,8 @@ def draw_overrides(
         hole_keys["neighbours"] = nist.neighbours(shapes[index])
     elif cell.hole.neighbours and shapes[index] != OWN_PART:
         hole_keys["neighbours"] = []
-    return as_overrides(sections | _within("hole", hole_keys) | _within("tool", tool)), fault
+    values = sections | _within("hole", hole_keys) | _within("tool", tool)
+    return as_overrides(values | (pallet_layout.layout(hole) if suite.pallet else {})), fault
 
 
 def suite_named(name: str, flaws: float = 1.0, arm: str = STANDARD.arm) -> Suite:
@@ -192,7 +200,9 @@ def _draw_part(
         return part | workshop.tell_chamfers(suite.flaws, true, rng), true
     if not suite.flaws:
         return draw_outline(shape, rng) | {"clearance_mm": suite.clearance_mm, "depth_mm": 20}, {}
-    part = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
+    part: dict[str, Any] = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
+    if suite.pallet:
+        part = dict(pallet_layout.PIN)
     size_mm = part.get("size_mm") or width_of(np.array(part["points_mm"]))
     true, told = workshop.draw_chamfers(suite.flaws, size_mm, rng, sharp=seed % 3 == 0)
     return part | told, true

@@ -66,6 +66,9 @@ def _add_tool(spec: mujoco.MjSpec, scene: Scene, color: Array, rng: np.random.Ge
     else:
         peg = meshes.stepped(scene.pegs, scene.peg_length)
     add_mesh(spec, spec.body("peg"), PEG, tiled(peg, rng.uniform(0.03, 0.12), rng), "peg")
+    for index in range(len(scene.standing)):
+        body = spec.body(f"standing{index}")
+        add_shape(body, type=_GEOM.mjGEOM_MESH, meshname=PEG, material="peg")
     add_paint(spec, "holder", draw_color(rng), gloss=rng.random())
     tool = spec.body("tool")
     if scene.gripper is None:
