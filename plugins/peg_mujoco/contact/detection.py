@@ -33,8 +33,6 @@ _DEEPEST_M = 0.00015
 """A feature farther behind a wall than this has come from the other side of a rib."""
 _SLANT = 0.03
 """A feature counts while it is within this many radians of being foremost."""
-_OBLIQUE = 0.3
-"""An edge whose normal leans this far from both wall and end face passes the corner alone."""
 _TIE_M = 1e-6
 _EARLY_M = 1e-5
 """How much being hit at the very start of the motion counts against a plane."""
@@ -215,8 +213,5 @@ def _edge_on_corner(
     counts = (np.minimum(normal.real, normal.imag) > -_SLANT) & (length > _TIE_M)
     counts &= np.maximum(foot[0], foot[1]) > -_TIE_M
     counts &= np.minimum(foot[0], foot[1]) - length < _TIE_M
-    # A side that lies almost along the wall can slip past the corner at one of its shielded
-    # vertices. A plane would then claim it and not hold it, so the edge itself brings it back.
-    has_slipped = (gap < -_DEEPEST_M / 3) & (np.minimum(normal.real, normal.imag) > _OBLIQUE)
-    counts &= has_slipped | (_score(gap, gap_after) + _TIE_M > plane_scores.max(axis=0))
+    counts &= _score(gap, gap_after) + _TIE_M > plane_scores.max(axis=0)
     return normal, nearest[0], share, gap, counts & (np.minimum(gap, gap_after) < LOOKAHEAD_M)

@@ -30,7 +30,7 @@ _DEEPEST_M = 1e-4
 """Parts that are placed inside one another are pushed apart as if by no more than this."""
 _SUNK_M = 1e-5
 """In an acute, rough corner the correction does not settle, and would let a peg sink on through
-the walls. A contact this deep goes without it."""
+the walls. From this depth to twice it, a contact is weaned off it."""
 _LIFT_TOLERANCE_M = 1e-6
 _PASSES = 6
 _STICKING_KG = 1e6
@@ -140,7 +140,7 @@ class Solver:
         targets[:] = coasting = jacobian @ self._velocity / -STEP_S
         closing = np.maximum(gaps, -_DEEPEST_M) / -(STEP_S**2)
         resting = closing + coasting[::3]
-        friction = self._friction * (gaps > -_SUNK_M)
+        friction = self._friction * np.minimum(np.maximum(2 + gaps / _SUNK_M, 0.0), 1.0)
         lift = friction * np.hypot(coasting[1::3], coasting[2::3])
         for _ in range(_PASSES):
             targets[::3] = resting - lift
