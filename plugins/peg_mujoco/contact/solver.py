@@ -26,8 +26,9 @@ CONTACT_STIFFNESS = 2e7
 SHEAR_RATIO = 10
 """Friction is this much stiffer, so that a contact that sticks with 5 N creeps by 6 µm/s."""
 
-_DEEPEST_M = 1e-4
-"""Parts that are placed inside one another are pushed apart as if by no more than this."""
+_DEEPEST_M = 2e-5
+"""Parts that are found inside one another are eased apart as if by no more than this. Pushing a
+heavy tool out at once would take a force that no real contact gave."""
 _SUNK_M = 1e-5
 """In an acute, rough corner the correction does not settle, and would let a peg sink on through
 the walls. From this depth to twice it, a contact is weaned off it."""
