@@ -12,16 +12,22 @@ from peg_sdk.cell.seating_checks import seating_faults
 from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.settings.cell import CellSettings, Choice
-from peg_sdk.settings.limits import SLOWEST_CONTACT, Limits
+from peg_sdk.settings.limits import SLOWEST_CONTACT, SURFACE_STIFFNESS, Limits
 from peg_sdk.settings.safety import Safety
-from peg_sdk.settings.skill import NO_SEARCH
-from peg_sdk.settings.task import Task
+from peg_sdk.settings.skill import NO_SEARCH, SkillSettings, search_push
+from peg_sdk.settings.task import Task, Tool
 
 ARM_JOLT = 0.00005
 """In m: how far an arm may move unasked, as its gears change sides."""
 
 FORCE_MARGIN = 0.8
 """The share of the force limit that a force we aim for may take."""
+
+FREE_DROP = 0.001
+"""In m: a tilted peg drops this far into its opening before it can wedge."""
+
+GLANCING = 0.35
+"""A wedge's blow as a share of a square one's. On the twin it reached 0.25."""
 
 AT_THE_TIP = 0.005
 """In metres. A sensor's frame this near the tip is where it reports, not where it is."""
@@ -73,6 +79,7 @@ def _tool_faults(settings: CellSettings) -> Iterator[Fault]:
     tool, part = settings.tool, settings.part
     if tool is None:
         return
+    yield from drop_faults(tool, settings.safety, settings.skill)
     longest, holder = math.hypot(*tool.tip), "flange"
     if settings.mounts:
         to_sensor = math.dist(tool.tip, settings.mounts.force_sensor.position)
@@ -121,6 +128,24 @@ def task_faults(task: Task, safety: Safety, timing: ArmTiming) -> Iterator[Fault
             f"{safety.max_force:g} N cannot be held on {tool.stiffness[1] / 1e3:g} N/mm, as an "
             f"arm's backlash alone moves the tip by {ARM_JOLT * 1e3:g} mm; raise it to "
             f"{math.ceil(jolt)}, or make the tool softer",
+        )
+
+
+def drop_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[Fault]:
+    """Find whether a soft tool, bent by the search's push, would throw its peg in too hard.
+
+    The spring's energy F² / 2k goes into the surface, so the impact is F sqrt(surface / k).
+    """
+    softest, push = tool.stiffness[0], search_push(skill.contact_threshold, skill.reference_force)
+    if skill.search == NO_SEARCH or push / softest < FREE_DROP:
+        return
+    impact = GLANCING * push * math.sqrt(SURFACE_STIFFNESS / softest)
+    if impact > safety.max_force:
+        yield (
+            "safety.max_force_n",
+            f"{safety.max_force:g} N cannot be held on {softest / 1e3:g} N/mm: searching bends the "
+            f"tool by {1e3 * push / softest:.1f} mm, and it springs into the hole; raise it to "
+            f"{math.ceil(impact)}, lower skill.reference_force_n, or set skill.search to none",
         )
 
 

@@ -9,6 +9,14 @@ from peg_sdk.settings.fields import setting
 
 NO_SEARCH = "none"
 
+SEARCH_PRESS = 0.7
+"""The share of the pressing force with which a search presses, as walls add to it."""
+
+
+def search_push(contact: float, press: float) -> float:
+    """Return the force on a peg that slides or turns, given the threshold and pressing force."""
+    return max(SEARCH_PRESS * press, min(2 * contact, press))
+
 
 @frozen(kw_only=True)
 class SkillSettings:

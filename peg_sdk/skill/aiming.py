@@ -8,6 +8,7 @@ from peg_sdk.coordinates import LATERAL, YAW
 from peg_sdk.geometry.braking import BRAKING_SHARE, speed_to_stop_within
 from peg_sdk.geometry.rotation import Array, clip_norm, norm, rotation_from_rpy
 from peg_sdk.interfaces.search import SearchBrief
+from peg_sdk.settings.skill import search_push
 from peg_sdk.skill.estimators.hole import CERTAIN, HoleEstimate
 from peg_sdk.skill.job import BRISK, Job
 from peg_sdk.skill.state import State
@@ -24,9 +25,6 @@ WIDE_OVERLAP = 0.003
 
 CROSS_TALK = 0.01
 """The share of a push along the axis that a sensor may read as a force across it."""
-
-SEARCH_PRESS = 0.7
-"""The share of the pressing force with which a search presses, as walls add to it."""
 
 SEARCH_PACE = 1.15
 """Slow sliding may be this much quicker than touching, as the tool is seldom stiffest sideways."""
@@ -61,8 +59,7 @@ def is_close_fit(job: Job) -> bool:
 
 def light_push(state: State) -> float:
     """Return the force with which to press a peg that slides or turns."""
-    thresholds = state.thresholds
-    return max(SEARCH_PRESS * thresholds.press, min(2 * thresholds.contact, thresholds.press))
+    return search_push(state.thresholds.contact, state.thresholds.press)
 
 
 def misfit(job: Job, hole: HoleEstimate) -> float:

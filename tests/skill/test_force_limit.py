@@ -123,3 +123,10 @@ def test_a_move_with_a_soft_heavy_tool_meets_the_part_under_the_limit():
     with near(*EXACT, *heavy) as cell:
         assert InsertionSkill(cell).move_to(Pose((0.55, 0.1, 0.02))).outcome == Outcome.SAFETY_STOP
         assert 1 < cell.world.truth().peak_force_n < LIMIT_N
+
+
+def test_a_soft_tool_that_would_spring_into_the_hole_too_hard_is_refused():
+    soft = ["tool.stiffness_n_mm=[0.8, 1.6]", "tool.mass_kg=13", "safety.max_force_n=28"]
+    with pytest.raises(InputError, match=r"springs into the hole; raise it to 50,"):
+        load_cell("blind", soft)
+    assert load_cell("blind", [*soft, "skill.search=none"]).safety.max_force == 28

@@ -31,5 +31,10 @@ def test_a_heavy_tools_inertia_is_not_taken_for_a_peg_that_has_come_to_lie_flat(
     assert not run_trial(302432).is_false_success
 
 
-def test_a_flat_side_that_lies_along_the_wall_does_not_slip_through_it():
-    assert not run_trial(302880).is_over_force
+@pytest.mark.parametrize("seed", [302880, 400781, 401008])
+def test_the_twin_does_not_kick_a_peg_that_has_sunk_into_a_corner(seed):
+    assert not run_trial(seed).is_over_force
+
+
+def test_a_wide_peg_with_one_edge_on_the_bottom_and_one_on_the_rim_is_not_seated():
+    assert not run_trial(400773).result.success

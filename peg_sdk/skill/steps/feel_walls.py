@@ -23,7 +23,27 @@ def wall_travel(job: Job, state: State) -> float:
     return 2 * job.task.part.entry.max_clearance + bend + _LOST_MOTION
 
 
-class FeelWalls(ContactStep):
+class WallStep(ContactStep):
+    """A step that pushes the peg sideways to meet a wall."""
+
+    def feel(self, start: Array, side: Array) -> Moves[Array | None]:
+        """Return the set-point's (x, y) at which a wall pushed back, or None."""
+        job, target = self.job, start.copy()
+        target[LATERAL] += side * wall_travel(job, self.state)
+        target, speed = aiming.within_reach(job, target), aiming.sliding_speed(job)
+        waited_s = 0.0
+        while waited_s <= self.lag:
+            target[Z] = self.state.setpoint[Z]
+            yield self.toward(target, speed)
+            state = self.state
+            if -state.wrench[LATERAL].dot(side) > state.thresholds.contact + self.rub():
+                wall: Array = (state.setpoint - state.under_way)[LATERAL]
+                return wall
+            waited_s += self.period * self.is_at(target)
+        return None
+
+
+class FeelWalls(WallStep):
     """Pushes sideways both ways, and returns to the middle.
 
     A wall that the search has leant on need not be felt again.
@@ -52,7 +72,7 @@ class FeelWalls(ContactStep):
         """Feel toward one side or two, and return the set-point in the middle; None if open."""
         job, start, walls = self.job, self.state.setpoint, []
         for side in sides:
-            if (wall := (yield from self._feel(start, side))) is None:
+            if (wall := (yield from self.feel(start, side))) is None:
                 return None
             walls.append(wall)
         middle = self.state.setpoint.copy()
@@ -63,19 +83,3 @@ class FeelWalls(ContactStep):
         while not self.is_at(middle):
             yield self.toward(middle)
         return middle
-
-    def _feel(self, start: Array, side: Array) -> Moves[Array | None]:
-        """Return the set-point's (x, y) at which a wall pushed back, or None."""
-        job, target = self.job, start.copy()
-        target[LATERAL] += side * wall_travel(job, self.state)
-        target, speed = aiming.within_reach(job, target), aiming.sliding_speed(job)
-        waited_s = 0.0
-        while waited_s <= self.lag:
-            target[Z] = self.state.setpoint[Z]
-            yield self.toward(target, speed)
-            state = self.state
-            if -state.wrench[LATERAL].dot(side) > state.thresholds.contact:
-                wall: Array = (state.setpoint - state.under_way)[LATERAL]
-                return wall
-            waited_s += self.period * self.is_at(target)
-        return None

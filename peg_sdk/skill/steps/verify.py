@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from peg_sdk.coordinates import LATERAL, TILT, Z, center_of_pressure
+from peg_sdk.coordinates import LATERAL, TILT, Z, center_of_pressure, tilt_lowering
 from peg_sdk.geometry.rotation import Array, norm
 from peg_sdk.interfaces.events import Phase
-from peg_sdk.skill import proof
+from peg_sdk.skill import aiming, proof
 from peg_sdk.skill.estimators.depth import REPEATABILITY
 from peg_sdk.skill.findings import Cause, Firm
 from peg_sdk.skill.step import ARRIVED, Ending, Moves
-from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION, ContactStep
+from peg_sdk.skill.steps.contact import FIRM_SHARE, FRICTION
+from peg_sdk.skill.steps.feel_walls import WallStep
 
 LEVELLINGS = 4
 """A face comes to lie flat in a few turns: from a corner to an edge, and from that to the face."""
@@ -24,7 +25,7 @@ STOP_DEPTH_ERROR = 0.00008
 """In m: a stop depth that is reported further off than this is corrected, a few times at most."""
 
 
-class Verify(ContactStep):
+class Verify(WallStep):
     """Measures the depth, lays the peg flat on the bottom, and shows that the grip has held."""
 
     phase = Phase.VERIFY
@@ -78,10 +79,27 @@ class Verify(ContactStep):
             return Ending.FAILED
         if short > window:
             return Ending.JAMMED
-        if proof.is_turned_in(job, last.pose[TILT]):
+        if proof.is_turned_in(job, last.pose[TILT]) or (yield from self._has_open_side(last)):
             findings.cause = Cause.TILT
             return Ending.FAILED
         return (yield from self._prove_grip(last, short))
+
+    def _has_open_side(self, firm: Firm) -> Moves[bool]:
+        """Whether a wide peg lies with one edge on the bottom and the other on the rim.
+
+        That feels level too, but no wall stops it toward its high side.
+        """
+        job, start = self.job, self.state.setpoint
+        if not proof.may_be_cornered(job, firm.pose[TILT]):
+            return False
+        across = aiming.across(job, start)
+        for side in (across, -across, tilt_lowering(across), -tilt_lowering(across)):
+            if (yield from self.feel(start, side)) is None:
+                return True
+            while not self.is_at(start):
+                yield self.toward(start, aiming.sliding_speed(job))
+        yield from self.settle()
+        return False
 
     def _is_held_by_walls(self, firm: Firm) -> bool:
         """Whether the push acts so far beside the peg's end that no bottom could give it."""
