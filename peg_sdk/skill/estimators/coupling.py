@@ -24,7 +24,7 @@ ELBOW_AND_WRIST = (0.5, 0.15, 0.15, 0.15)
 """The stiffness of an arm's last joints, as shares of its shoulder's. Joints are sized for the
 torque that they carry, so cobots are much alike in this."""
 
-WITH_PLAY = 0.7
+WITH_PLAY = 0.8
 """The share of that stiffness by which speed is set. The fit's play takes up the start of a
 collision, and the guard's own margin is for damping, of which joints have little."""
 

@@ -14,6 +14,9 @@ TURNS_FROM, SLOWS_FROM = 1 / 3, 0.8
 """A peg that leans by t wedges at the depth clearance / t. From these shares of the least such
 depth, it yields in tilt, and goes slowly."""
 
+STOPPED_WITHIN = 0.0007
+"""In m: how well the depth of a stop is repeated from another touch of the rim."""
+
 
 class Insert(ContactStep):
     """Goes down the axis, yielding across it, so that a chamfer or a wall guides the peg in."""
@@ -104,6 +107,11 @@ class Insert(ContactStep):
         if gate := gates.ahead(job, depth):
             highest = self._height_at(gates.band_of(job, gate)[0])
             speeds.append(self.speed_down_to(highest, job.touch_speed))
+        if (stopped := job.findings.last_depth) > max(depth - STOPPED_WITHIN, STOPPED_WITHIN):
+            # Levelled on it in the last attempt, the peg would now strike an obstruction squarely.
+            speeds.append(
+                self.speed_down_to(self._height_at(stopped - STOPPED_WITHIN), job.touch_speed)
+            )
         if part.has_bottom:
             near = self._height_at(part.depth - proof.bottom_band(job))
             speeds.append(self.speed_down_to(near, job.touch_speed))
