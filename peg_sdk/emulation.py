@@ -1,5 +1,6 @@
 """A twin cell in real time, behind its devices' wire protocols."""
 
+import json
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -22,7 +23,8 @@ from peg_sdk.settings.cell import Choice
 HEADER = "# Written by `peg-skill emulate`, which replaces this file each time it starts.\n"
 
 _DEFAULT_EMULATORS = (
-    "{arm: {type: elite}, force_sensor: {type: ati_net}, camera: {type: realsense}}"
+    "{arm: {type: elite}, force_sensor: {type: ati_net}, camera: {type: realsense}, "
+    "gripper: {type: robotiq}}"
 )
 # This delay is part of the emulated lookahead, not added to it. It lets the twin move smoothly
 # through a pause of the emulator's thread, which would otherwise jerk the tool like a contact.
@@ -34,10 +36,11 @@ class _Emulators:
     arm: Choice
     force_sensor: Choice
     camera: Choice
+    gripper: Choice
 
 
 class Emulation:
-    """Serves a twin's arm, force sensor and camera on loopback while its `with` block runs.
+    """Serves a twin's devices on loopback while its `with` block runs.
 
     Run the skill in another process: in this one the two would compete for the interpreter.
 
@@ -72,7 +75,6 @@ class Emulation:
                     f"only twins can be emulated, but the {kind} of {cell} is {name}; "
                     "start from a simulated cell, such as demo"
                 )
-        self._settings = load_cell(cell, (*overrides, *_REAL_TIME))
         document = Document(_DEFAULT_EMULATORS, "emulators", Path.cwd(), switches)
         choices = document.build(_Emulators, kinds=dict.fromkeys(DEVICES, "emulator"))
         for kind in served:
@@ -80,15 +82,21 @@ class Emulation:
             if name not in (driver.name for driver in registry.components(kind)):
                 document.note(f"{kind}.type", f"the {name} emulator serves no {kind}")
         document.raise_problems()
+        # A twin's sensor sits wherever a built-in one has to.
+        built_in = registry.component("emulator", choices.force_sensor.type).cell_defaults
+        mounting = [f"{key}={json.dumps(value)}" for key, value in built_in.items()]
+        self._settings = load_cell(cell, (*mounting, *overrides, *_REAL_TIME))
         # Nothing runs the skill here, so its networks need not be loaded.
         self._twin = devices_of(self._settings, seed, with_camera=True)
         if self._twin.world is None:
             raise InputError(f"{cell} has no world to emulate")
         self.world: World = self._twin.world
         context = Context(clock=self._twin.clock, seed=seed)
-        self.emulators: dict[str, Emulator[Any]] = {
-            kind: registry.build("emulator", getattr(choices, kind), context) for kind in served
-        }
+        by_type: dict[str, Emulator[Any]] = {}
+        for choice in (getattr(choices, kind) for kind in served):
+            if choice.type not in by_type:  # One controller may serve several devices.
+                by_type[choice.type] = registry.build("emulator", choice, context)
+        self.emulators = {kind: by_type[getattr(choices, kind).type] for kind in served}
         self._sections: dict[str, dict[str, Any]] = {}
         self._opened = ExitStack()
 

@@ -39,6 +39,16 @@ class Kinematics(ABC):
             UnreachableError: The pose is out of reach.
         """
 
+    def why_not_step(self, start: Joints, end: Joints, period_s: float) -> str | None:
+        """Say why a driver must not send one set-point straight after another, if it must not."""
+        for index, (low, high) in enumerate(self.joint_ranges):
+            step = abs(end[index] - start[index])
+            if not low <= end[index] <= high:
+                return f"joint {index + 1} cannot turn to {math.degrees(end[index]):.1f}°"
+            if not step <= 1.01 * self.joint_speeds[index] * period_s:
+                return f"joint {index + 1} cannot turn {math.degrees(step):.2f}° in one period"
+        return None
+
 
 @frozen
 class OffsetWristKinematics(Kinematics):

@@ -70,6 +70,7 @@ class Component:
         needs: Each top-level module that it cannot run without, and the command to install it.
         simulated: Whether it is a twin, which is given the world.
         cell_defaults: For an arm: sections, as in a file, that fill in what the cell leaves out.
+            For a force sensor's emulator: dotted keys that the twin behind it must have.
         timing: For an arm: its timing from its options and the cell, with nothing opened, or None
             if they do not state the delay. Such an arm may be checked but not moved.
         check: Raises `SettingError` at load if the options do not suit the cell or arm's timing.

@@ -1,7 +1,6 @@
 """The driver for Elite Robots EC arms."""
 
 import contextlib
-import math
 import threading
 from typing import NamedTuple
 
@@ -177,13 +176,6 @@ class EliteArm(Arm):
             joints = kinematics.inverse(flange_in_base, self._target)
         except UnreachableError as error:
             raise ArmError(str(error)) from None
-        for index, angle in enumerate(joints):
-            low, high = kinematics.joint_ranges[index]
-            step = abs(angle - self._target[index])
-            if not low <= angle <= high:
-                raise ArmError(f"joint {index + 1} cannot turn to {math.degrees(angle):.1f}°")
-            if not step <= 1.01 * kinematics.joint_speeds[index] * self._options.period:
-                raise ArmError(
-                    f"joint {index + 1} cannot turn {math.degrees(step):.2f}° in one period"
-                )
+        if problem := kinematics.why_not_step(self._target, joints, self._options.period):
+            raise ArmError(problem)
         return joints

@@ -1,4 +1,4 @@
-"""Insertions in real time, through the three real drivers and their emulators.
+"""Insertions in real time, through the real drivers and their emulators.
 
 Run from the repository's root: python -m tests.benchmarks.bench_realtime [N]
 """
@@ -11,24 +11,30 @@ from pathlib import Path
 
 import numpy as np
 
-from peg_sdk import Cell, InsertionSkill, Tick
+from peg_sdk import Cell, InsertionSkill, PalletJob, Result, Tick
 from tests.system.emulated import emulated
 
 
 def insert(arguments, seed, timings):
-    """Run one insertion in a new scene, adding each tick's lateness and force age to `timings`."""
+    """Run one insertion, or fill a pallet, in a new scene; return each insertion and its truth.
+
+    Each tick's lateness and force age are added to `timings`.
+    """
+    insertions = []
 
     def listen(event):
         if isinstance(event, Tick):
             timings.append((event.late_s, event.force_age_s))
+        elif isinstance(event, Result) and (event.call == "run" or not event.success):
+            insertions.append((event, twin.tell()))
 
     with (
         tempfile.TemporaryDirectory() as folder,
         emulated(Path(folder), arguments.cell, arguments.set, arguments.switch, seed) as twin,
         Cell.from_file(twin.cell) as cell,
     ):
-        result = InsertionSkill(cell, [listen]).run()
-        return result, twin.tell()
+        (PalletJob if cell.settings.pallet else InsertionSkill)(cell, [listen]).run()
+    return insertions
 
 
 def percentiles_ms(seconds):
@@ -47,11 +53,13 @@ def main():
 
     timings, runs = [], []
     for seed in range(arguments.seed, arguments.seed + arguments.insertions):
-        result, report = insert(arguments, seed, timings)
-        runs.append((result, report["truth"], report["arm"]))
-        print(f"{seed}: {result.outcome} in {result.duration_s:.1f} s: {result.reason}; {report}")
+        for result, report in insert(arguments, seed, timings):
+            runs.append((result, report["truth"], report["arm"]))
+            print(
+                f"{seed}: {result.outcome} in {result.duration_s:.1f} s: {result.reason}; {report}"
+            )
     late_s, force_age_s = np.transpose(timings)
-    depths = np.array([arm["queue_depth"] for _, _, arm in runs if arm["queue_depth"]])
+    depths = np.array([arm["queue_depth"] for _, _, arm in runs if arm.get("queue_depth")])
     summary = {
         "insertions": len(runs),
         "seated": sum(result.success and truth["seated"] for result, truth, _ in runs),
@@ -61,14 +69,11 @@ def main():
         "ticks": len(timings),
         "late_ms": percentiles_ms(late_s),
         "force_age_ms": percentiles_ms(force_age_s),
-        "queue_depth": {
-            "min": int(depths[:, 0].min()),
-            "median": float(np.median(depths[:, 1])),
-            "max": int(depths[:, 2].max()),
-        },
-        "underruns": sum(arm["underruns"] for _, _, arm in runs),
         "load_average": round(os.getloadavg()[1], 1),
     }
+    if len(depths):
+        summary["queue_depth"] = [int(depths[:, 0].min()), int(depths[:, 2].max())]
+        summary["underruns"] = sum(arm["underruns"] for _, _, arm in runs)
     print(json.dumps(summary, indent=2))
 
 

@@ -1,12 +1,5 @@
-# Replace the two host names with your devices' addresses. `peg-skill check` works from here on.
-arm:
-  type: elite
-  host: arm.invalid
-  # lookahead_ms: 200           # the controller's queue; the arm does not move without it
-force_sensor:
-  type: ati_net
-  host: sensor.invalid
 camera: {type: realsense}       # null for none; then keep lateral_mm to about 2
+# gripper: {type: robotiq, model: 2f85, port: /dev/serial/by-id/ADAPTER}
 
 safety:
   max_force_n: 30
@@ -26,8 +19,8 @@ safety:
 #   grip_force_n: 40                # the axial force that the grip surely holds
 # mounts:
 #   force_sensor:
-#     position_mm: [0, 0, 25]
+#     position_mm: $sensor_mm
 #     rpy_deg: [0, 0, 0]
-#     compensated: false            # true if it takes off the tool's weight itself, as cobots' do
+#     compensated: $compensated# true if it takes off the tool's weight itself, as cobots' do
 #     drift_n: 0.5                  # how far its zero may wander in a minute
 #   camera: {position_mm: [0, -75, 55], rpy_deg: [-35.5, 0, 0]}

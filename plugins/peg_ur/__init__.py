@@ -1,0 +1,1 @@
+"""Universal Robots' e-Series arms, and their built-in force sensor."""
