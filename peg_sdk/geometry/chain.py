@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from peg_sdk.errors import UnreachableError
 from peg_sdk.geometry.kinematics import Joints, Kinematics
@@ -38,6 +38,7 @@ class ChainKinematics(Kinematics):
     joint_ranges: tuple[tuple[float, float], ...]
     joint_speeds: Joints
     nominal: Kinematics | None = None
+    _last: dict[tuple[Pose, Joints], Joints] = field(factory=dict, init=False)
 
     def forward(self, joints: Numbers) -> Pose:
         flange = self.frames(joints)[-1]
@@ -59,6 +60,14 @@ class ChainKinematics(Kinematics):
         return np.array((y * w - z * v, z * u - x * w, x * v - y * u, x, y, z))
 
     def inverse(self, flange_in_base: Pose, near: Numbers) -> Joints:
+        # In each period the guard asks, and then the driver asks the same.
+        if (joints := self._last.get(asked := (flange_in_base, tuple(near)))) is None:
+            joints = self._solve(flange_in_base, near)
+            self._last.clear()
+            self._last[asked] = joints
+        return joints
+
+    def _solve(self, flange_in_base: Pose, near: Numbers) -> Joints:
         from scipy.optimize import leastsq  # It is slow to import.
 
         guess = np.array(self.nominal.inverse(flange_in_base, near) if self.nominal else near)

@@ -68,7 +68,8 @@ class Pallet:
         if self.grid is None:
             return np.array(self.holes)
         columns, rows = self.grid.count
-        return np.array([(x, y) for y in range(rows) for x in range(columns)]) * self.grid.pitch
+        along, across = self.grid.pitch
+        return np.array([(x * along, y * across) for y in range(rows) for x in range(columns)])
 
     @cached_property
     def spacings(self) -> Array:

@@ -103,7 +103,9 @@ def _map(parts: list[PartRecord]) -> Figure:
     figure = Figure(figsize=(10, 5), layout="constrained")
     axes, is_labelled = figure.subplots(), len(holes) <= MOST_LABELS
     style: Any = {"cmap": "Reds", "vmin": 0, "vmax": max(shares.max(), 1), "edgecolors": "#555"}
-    dots = axes.scatter(*places.T[[across, up]], 160 if is_labelled else 20, shares, **style)
+    dots = axes.scatter(
+        places[:, across], places[:, up], 160 if is_labelled else 20, shares, **style
+    )
     for (name, rows), place, failed in zip(holes.items(), places, failures, strict=True):
         if is_labelled:
             label = f"{name[:24]}: {failed} of {len(rows)}" if failed else name[:24]

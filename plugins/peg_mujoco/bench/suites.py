@@ -200,7 +200,7 @@ def _draw_part(
         return part | workshop.tell_chamfers(suite.flaws, true, rng), true
     if not suite.flaws:
         return draw_outline(shape, rng) | {"clearance_mm": suite.clearance_mm, "depth_mm": 20}, {}
-    part: dict[str, Any] = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
+    part = draw_outline(shape, rng, (8, 40)) | workshop.draw_fit(rng)
     if suite.pallet:
         part = dict(pallet_layout.PIN)
     size_mm = part.get("size_mm") or width_of(np.array(part["points_mm"]))

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from attrs import evolve
 
+from peg_mujoco.arms import named_arm
 from peg_mujoco.bench.suites import Suite, common_overrides, draw_overrides
 from peg_mujoco.collect.scenes import SHAPES
 from peg_mujoco.environment_options import ContactOptions
@@ -46,6 +47,6 @@ class RimCells:
         settings = load_cell("blind", [*self._common, *drawn])
         assert settings.world is not None
         above = settings.hole.pose_in_base @ Pose((0, 0, START_HEIGHT))
-        joints = usual_posture(above, settings.task.tool.tip_in_flange)
+        joints = usual_posture(named_arm("ec66"), above, settings.task.tool.tip_in_flange)
         world = evolve(settings.world, options=evolve(settings.world.options, start_joints=joints))
         return Cell.from_settings(evolve(settings, world=world), seed)

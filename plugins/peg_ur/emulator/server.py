@@ -41,6 +41,8 @@ class UrEmulator(Emulator[Arm | ForceSensor]):
         host: That address.
     """
 
+    _controller: Controller
+
     def __init__(self, options: Switches | None = None, context: Context | None = None) -> None:
         self._switches = options or Switches()
         self._resources: ExitStack | None = None
