@@ -12,7 +12,7 @@ from peg_sdk.cell.seating_checks import seating_faults
 from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.settings.cell import CellSettings, Choice
-from peg_sdk.settings.limits import SLOWEST_CONTACT, SURFACE_STIFFNESS, Limits
+from peg_sdk.settings.limits import FORCE_SHARE, SLOWEST_CONTACT, SURFACE_STIFFNESS, Limits
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import NO_SEARCH, SkillSettings, search_push
 from peg_sdk.settings.task import Task, Tool
@@ -79,7 +79,7 @@ def _tool_faults(settings: CellSettings) -> Iterator[Fault]:
     tool, part = settings.tool, settings.part
     if tool is None:
         return
-    yield from drop_faults(tool, settings.safety, settings.skill)
+    yield from spring_faults(tool, settings.safety, settings.skill)
     longest, holder = math.hypot(*tool.tip), "flange"
     if settings.mounts:
         to_sensor = math.dist(tool.tip, settings.mounts.force_sensor.position)
@@ -122,16 +122,23 @@ def task_faults(task: Task, safety: Safety, timing: ArmTiming) -> Iterator[Fault
             f"{timing.delay_s * 1e3:g} ms of delay, at any speed that an arm can follow; raise it "
             f"to {needed}, or make the tool softer",
         )
-    elif (jolt := ARM_JOLT * tool.stiffness[1]) > safety.max_force:
+
+
+def spring_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[Fault]:
+    """Find whether a tool is too stiff or too soft to press within the force limit."""
+    # Against a wall or a chamfer, the load is about twice the push when the gears change sides.
+    jolt, load = ARM_JOLT * tool.stiffness[1], 2 * skill.reference_force
+    if jolt + min(load, FORCE_SHARE * safety.max_force) > safety.max_force:
         yield (
             "safety.max_force_n",
             f"{safety.max_force:g} N cannot be held on {tool.stiffness[1] / 1e3:g} N/mm, as an "
-            f"arm's backlash alone moves the tip by {ARM_JOLT * 1e3:g} mm; raise it to "
-            f"{math.ceil(jolt)}, or make the tool softer",
+            f"arm's backlash moves the pressed tip by {ARM_JOLT * 1e3:g} mm; raise it to "
+            f"{math.ceil(jolt + load)}, or make the tool softer",
         )
+    yield from _drop_faults(tool, safety, skill)
 
 
-def drop_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[Fault]:
+def _drop_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[Fault]:
     """Find whether a soft tool, bent by the search's push, would throw its peg in too hard.
 
     The spring's energy F² / 2k goes into the surface, so the impact is F sqrt(surface / k).

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from peg_sdk.cell.cell import Cell
-from peg_sdk.cell.checks import drop_faults, task_faults
+from peg_sdk.cell.checks import spring_faults, task_faults
 from peg_sdk.cell.mating_checks import mating_faults
 from peg_sdk.errors import DeviceError, InputError, StateError
 from peg_sdk.geometry.pose import Pose
@@ -89,7 +89,7 @@ class InsertionSkill:
                 task = at_nearest_yaw(task, tip)
             job = self._job(station, task)
             faults = task_faults(task, job.safety, job.timing)
-            for key, problem in (*faults, *drop_faults(task.tool, job.safety, job.skill)):
+            for key, problem in (*faults, *spring_faults(task.tool, job.safety, job.skill)):
                 raise InputError(f"{key}: {problem}")
             self._require_out_of_hole(station.task or task)
             job.holds_part = True

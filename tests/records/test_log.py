@@ -41,7 +41,8 @@ def test_the_mcap_library_reads_it_by_its_index_and_each_message_fits_its_schema
         walls_m=(0.0, 0.02),
         windows=(peg.ForceWindow(depth=(0.005, 0.01), force=(1, 5)),),
     )
-    findings, result = (FOUND, peg.Unseen("dark"), None), attrs.evolve(SEATED, curve=curve)
+    findings = (FOUND, peg.Unseen("dark"), None)
+    result = attrs.evolve(SEATED, curve=curve, hole_in_base=peg.Pose((0.5, 0.1, 0.04)))
     path = record(tmp_path, insertion(ticks=5, result=result, findings=findings))
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True)

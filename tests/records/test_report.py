@@ -1,7 +1,6 @@
 """Reports, as a browser shows them."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -120,10 +119,10 @@ def test_a_call_that_never_moved_and_an_empty_log_have_reports(tmp_path):
     assert "0 calls" in write_report(record(tmp_path)).read_text()
 
 
-def test_a_folder_gives_its_newest_log(tmp_path):
-    old, new = (record(tmp_path / name) for name in ("z.mcap", "a.mcap"))
-    os.utime(old, (0, 0))
-    assert write_report(tmp_path) == new.with_suffix(".html")
+def test_a_folder_of_several_logs_is_a_shift(tmp_path):
+    for name in ("z.mcap", "a.mcap"):
+        record(tmp_path / name)
+    assert write_report(tmp_path) == tmp_path / "shift.html"
 
 
 def test_only_an_earlier_report_is_replaced(tmp_path):

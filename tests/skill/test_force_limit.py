@@ -77,7 +77,7 @@ def test_a_twin_without_noise_is_not_taken_for_frozen():
 @cases(
     "tool",
     soft_and_heavy=["tool.mass_kg=5", "tool.stiffness_n_mm=[2,4]"],
-    very_soft=["tool.mass_kg=1", "tool.stiffness_n_mm=[0.5,0.5]"],
+    very_soft=["tool.mass_kg=1", "tool.stiffness_n_mm=[0.8,0.8]"],
     stiff_and_heavy=["tool.mass_kg=15", "tool.stiffness_n_mm=[200,400]"],
 )
 def test_a_tools_momentum_is_allowed_for(tool):
@@ -130,3 +130,10 @@ def test_a_soft_tool_that_would_spring_into_the_hole_too_hard_is_refused():
     with pytest.raises(InputError, match=r"springs into the hole; raise it to 50,"):
         load_cell("blind", soft)
     assert load_cell("blind", [*soft, "skill.search=none"]).safety.max_force == 28
+
+
+def test_a_stiff_tool_whose_arms_backlash_would_pass_the_limit_is_refused():
+    stiff = ["tool.stiffness_n_mm=[200, 400]"]
+    with pytest.raises(InputError, match=r"backlash moves the pressed tip .* raise it to 30,"):
+        load_cell("blind", [*stiff, "safety.max_force_n=25"])
+    assert load_cell("blind", [*stiff, "safety.max_force_n=30"]).safety.max_force == 30

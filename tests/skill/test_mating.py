@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from peg_mujoco.arms import named_arm
 from peg_mujoco.start import usual_posture
 from peg_sdk import Cell, Outcome, Outline, Pose, load_cell
 from peg_search.lead import leads_of
@@ -27,7 +28,8 @@ AIMED = ["hole.uncertainty.lateral_mm=0", "world.hole_offset_mm=[0,0,0.3]", "ski
 def insert(part, *overrides, turned_deg=0):
     """Start just above the believed hole."""
     tip = Pose.from_rpy((0.55, 0.1, 0.049), (0, 0, math.radians(turned_deg)))
-    joints = np.degrees(usual_posture(tip, load_cell("blind").tool.tip_in_flange)).round(4).tolist()
+    posture = usual_posture(named_arm("ec66"), tip, load_cell("blind").tool.tip_in_flange)
+    joints = np.degrees(posture).round(4).tolist()
     cell = ["skill.search=torque", f"world.start_joints_deg={joints}"]
     cell += ["hole.position_mm=[550,100,40]", "hole.approach_height_mm=5"]
     cell += ["hole.uncertainty={height_mm: 0.5, yaw_deg: 0}", "tool.grip_error_mm=0"]

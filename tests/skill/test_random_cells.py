@@ -38,3 +38,9 @@ def test_the_twin_does_not_kick_a_peg_that_has_sunk_into_a_corner(seed):
 
 def test_a_wide_peg_with_one_edge_on_the_bottom_and_one_on_the_rim_is_not_seated():
     assert not run_trial(400773).result.success
+
+
+def test_a_wide_peg_is_laid_flat_without_a_compliance_controller_too():
+    trial = run_trial(500869)
+    assert "compliance=null" in trial.overrides
+    assert (trial.result.success, trial.truth.seated) == (True, True)

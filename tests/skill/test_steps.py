@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from peg_sdk import Outcome, Pose, SafetyStop, SkillSettings
+from peg_sdk import Outcome, SafetyStop, SkillSettings
 from peg_sdk.skill.estimators.depth import Datum
 from peg_sdk.skill.findings import Cause
 from peg_sdk.skill.step import Ended, Ending
@@ -79,7 +79,7 @@ def test_feeling_around_tells_free_space_from_a_hole_and_goes_back():
 
 
 def test_a_move_from_beside_the_hole_goes_up_over_and_down():
-    step = Move(job_with(), TASK.hole.pose_in_base @ Pose((0.1, 0, 0.01)))
+    step = Move(job_with(), six(x=0.1, z=0.01))
     play(step, six(x=-0.1, z=0.01))
     path = np.array([state.setpoint for state in step.states])
     assert path[np.abs(path[:, 0]) < 0.099, 2].min() >= TASK.hole.approach_height
@@ -88,7 +88,7 @@ def test_a_move_from_beside_the_hole_goes_up_over_and_down():
 
 def test_a_move_ends_the_call_on_any_contact():
     with pytest.raises(Ended, match="where nothing should be touched") as ended:
-        play(Move(job_with(), TASK.hole.pose_in_base), six(z=0.05), floor_at(0.02))
+        play(Move(job_with(), six()), six(z=0.05), floor_at(0.02))
     assert ended.value.outcome == Outcome.SAFETY_STOP
 
 

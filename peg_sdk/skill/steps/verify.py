@@ -64,7 +64,7 @@ class Verify(WallStep):
             if not (turns_left or has_levelled) and gap > window:
                 findings.cause = Cause.TILT
                 return Ending.FAILED
-            if is_flat or not turns_left or not job.compliance:
+            if is_flat or not turns_left:
                 break
             resting = firm._replace(point=support)
             firmer = max(push, min(LEVELLING_PUSH, job.hardest_press))

@@ -2,7 +2,7 @@
 
 import struct
 
-from pymodbus.framer.rtu import FramerRTU
+from pymodbus.framer import FramerRTU
 
 from peg_robotiq import registers
 from peg_robotiq.emulator.firmware import Firmware
