@@ -24,11 +24,13 @@ def check_gripper(
     """
     require_instance(gripper, Gripper, "the gripper")
     clock = clock or RealClock()
-    require_refusal(gripper.grasp, "grasp() before open()")
+    may_move = allow_motion or gripper.simulated
+    if may_move:  # A driver that fails this one would close its fingers.
+        require_refusal(gripper.grasp, "grasp() before open()")
     with opened(gripper):
         states, measured = watch(gripper.read, _validate, lambda it: it[1:], clock, MAX_GRIP_AGE_S)
         _require_still(states, "open() must not move the fingers")
-        if (allow_motion or gripper.simulated) and not states[-1].is_holding:
+        if may_move and not states[-1].is_holding:
             measured |= _check_strokes(gripper, clock)
         last = gripper.read()
     with gripper:

@@ -76,3 +76,14 @@ def test_the_hardware_suite_passes_through_the_real_drivers(tmp_path):
         done = run_pytest(ROOT, "hw_tests", f"--cell={emulation.cell}", "--allow-motion")
     assert done.returncode == 0, done.stdout
     assert "test_the_peg_is_seated_and_withdrawn: success=True" in done.stdout
+
+
+@pytest.mark.realtime
+def test_its_checks_at_rest_pass_on_the_other_makers_arm_and_gripper(tmp_path):
+    overrides, switches = [*PATIENT, "camera=null"], ["arm.type=ur", "force_sensor.type=ur"]
+    with emulated(tmp_path, "pallet", [*overrides, "pallet=null"], switches) as emulation:
+        done = run_pytest(
+            ROOT, "hw_tests", f"--cell={emulation.cell}", "-k", "arm_at or gripper_at"
+        )
+        assert emulation.tell()["arm"]["programs"] == 0
+    assert "2 passed" in done.stdout, done.stdout
