@@ -12,7 +12,7 @@ from peg_sdk.cell.seating_checks import seating_faults
 from peg_sdk.errors import PluginError
 from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.settings.cell import CellSettings, Choice
-from peg_sdk.settings.limits import FORCE_SHARE, SLOWEST_CONTACT, SURFACE_STIFFNESS, Limits
+from peg_sdk.settings.limits import FORCE_SHARE, SLOWEST_CONTACT, Limits, blow_after
 from peg_sdk.settings.safety import Safety
 from peg_sdk.settings.skill import NO_SEARCH, SkillSettings, search_push
 from peg_sdk.settings.task import Task, Tool
@@ -22,12 +22,6 @@ ARM_JOLT = 0.00005
 
 FORCE_MARGIN = 0.8
 """The share of the force limit that a force we aim for may take."""
-
-FREE_DROP = 0.001
-"""In m: a tilted peg drops this far into its opening before it can wedge."""
-
-GLANCING = 0.35
-"""A wedge's blow as a share of a square one's. On the twin it reached 0.25."""
 
 AT_THE_TIP = 0.005
 """In metres. A sensor's frame this near the tip is where it reports, not where it is."""
@@ -139,15 +133,9 @@ def spring_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[
 
 
 def _drop_faults(tool: Tool, safety: Safety, skill: SkillSettings) -> Iterator[Fault]:
-    """Find whether a soft tool, bent by the search's push, would throw its peg in too hard.
-
-    The spring's energy F² / 2k goes into the surface, so the impact is F sqrt(surface / k).
-    """
+    """Find whether a soft tool, bent by the search's push, would throw its peg in too hard."""
     softest, push = tool.stiffness[0], search_push(skill.contact_threshold, skill.reference_force)
-    if skill.search == NO_SEARCH or push / softest < FREE_DROP:
-        return
-    impact = GLANCING * push * math.sqrt(SURFACE_STIFFNESS / softest)
-    if impact > safety.max_force:
+    if skill.search != NO_SEARCH and (impact := blow_after(push, softest)) > safety.max_force:
         yield (
             "safety.max_force_n",
             f"{safety.max_force:g} N cannot be held on {softest / 1e3:g} N/mm: searching bends the "

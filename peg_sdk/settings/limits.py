@@ -25,6 +25,27 @@ TURN_RAMP_S = 0.1
 SLOWEST_CONTACT = 0.0001
 """In m/s. Slower than this, a period's travel is under a micron, which no arm can follow."""
 
+FREE_DROP = 0.001
+"""In m: a peg that comes free drops this far before it can wedge."""
+
+GLANCING = 0.35
+"""A wedge's blow as a share of a square one's. On the twin it reached 0.25."""
+
+
+def blow_after(push: float, stiffness: float) -> float:
+    """Return the force with which a peg wedges once it has come free under a push.
+
+    The bent tool's energy F² / 2k goes into the surface, so the blow is F sqrt(surface / k).
+    """
+    is_thrown = push / stiffness >= FREE_DROP
+    return GLANCING * push * math.sqrt(SURFACE_STIFFNESS / stiffness) if is_thrown else push
+
+
+def push_before_blow(stiffness: float, safety: Safety) -> float:
+    """Return the hardest push whose blow stays within the force limit."""
+    thrown = safety.max_force / (GLANCING * math.sqrt(SURFACE_STIFFNESS / stiffness))
+    return max(thrown, stiffness * FREE_DROP)
+
 
 def spring_travel(stiffness: float, safety: Safety) -> float:
     """Return how far an arm may run into a contact before it takes its share of the limit."""

@@ -9,7 +9,7 @@ from peg_sdk.interfaces.arm import ArmTiming
 from peg_sdk.interfaces.compliance import ComplianceController
 from peg_sdk.interfaces.policy import Policy
 from peg_sdk.interfaces.search import Search
-from peg_sdk.settings.limits import Limits, spring_travel
+from peg_sdk.settings.limits import Limits, push_before_blow, spring_travel
 from peg_sdk.settings.mounts import Mounts
 from peg_sdk.settings.neighbours import Rival, rivals_of
 from peg_sdk.settings.safety import Safety
@@ -121,3 +121,8 @@ class Job:
     def hardest_press(self) -> float:
         """The most to push or pull with on purpose, in N."""
         return min(self.safety.max_force / 2, self.task.tool.grip_force or float("inf"))
+
+    @property
+    def hardest_relief(self) -> float:
+        """The most to push a jammed peg with, in N: a soft tool throws one that comes free."""
+        return min(self.hardest_press, push_before_blow(self.findings.stiffness, self.safety))

@@ -63,7 +63,8 @@ def lean_on_bottom(job: Job, tilt: Array) -> float:
 
 def is_turned_in(job: Job, tilt: Array) -> bool:
     """Whether the depth may be one corner's, gained by tilting. Wedged so, a peg feels level."""
-    return may_be_cornered(job, tilt) and -rise_of(tilt, job.findings.datum.point) > window(job)
+    may_lean = may_be_cornered(job, tilt) or norm(tilt) > job.zones.tilt
+    return may_lean and -rise_of(tilt, job.findings.datum.point) > window(job)
 
 
 def rim_depth(job: Job) -> float:

@@ -44,3 +44,16 @@ def test_a_wide_peg_is_laid_flat_without_a_compliance_controller_too():
     trial = run_trial(500869)
     assert "compliance=null" in trial.overrides
     assert (trial.result.success, trial.truth.seated) == (True, True)
+
+
+def test_a_soft_heavy_tool_does_not_throw_a_peg_that_it_frees_from_a_wedge():
+    assert not run_trial(501868).is_over_force
+
+
+def test_a_peg_that_has_wedged_once_is_turned_before_its_next_stop_counts_as_the_bottom():
+    trial = run_trial(501939)
+    assert (trial.fault, trial.result.outcome) == ("deep", "no_bottom")
+
+
+def test_depth_that_a_wide_peg_gains_by_turning_past_the_stated_tilt_is_no_proof():
+    assert not run_trial(501991).is_false_success

@@ -50,7 +50,7 @@ class Relieve(RockingStep):
             is_in = engaged > part.outline.radius * job.zones.tilt
             if findings.reliefs >= (len(PUSHES) if is_in else TRIES_AT_OPENING):
                 break
-            push = max(min(PUSHES[findings.reliefs] * press, job.hardest_press), press)
+            push = max(min(PUSHES[findings.reliefs] * press, job.hardest_relief), press)
             findings.reliefs += 1
             is_off_center = job.compliance and norm(firm.point) > firm.point_error
             inwards = -part.mating.sense * firm.point if is_off_center else findings.inwards

@@ -56,7 +56,8 @@ class RockingStep(ContactStep):
     def rock(self) -> Moves[bool]:
         """Rock while the peg goes on, until it is past the mouth; return whether it went on."""
         job, first = self.job, self.depth
-        push = min(ROCKING_PUSH * self.state.thresholds.press, job.hardest_press)
+        press = self.state.thresholds.press
+        push = max(min(ROCKING_PUSH * press, job.hardest_relief), press)
         angle, radius, deepest, went_on_s = 0.0, FIRST_CONE, first, self.state.time_s
         offset, extra = np.zeros(2), np.zeros(6)
         while True:

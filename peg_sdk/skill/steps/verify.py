@@ -61,6 +61,8 @@ class Verify(WallStep):
             # Resting on a point off its middle, the peg's middle may be this far from the bottom.
             gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
             is_flat = not gap or max(short, 0.0) + gap <= window + REPEATABILITY / 2
+            # A peg that has wedged before may have again, and only a turn tells that from a bottom.
+            is_flat &= not (gap and findings.reliefs and turns_left == LEVELLINGS)
             if not (turns_left or has_levelled) and gap > window:
                 findings.cause = Cause.TILT
                 return Ending.FAILED
