@@ -79,6 +79,8 @@ def describe(annotation: Any) -> str:
         NoneType: "null",
         Any: "anything",
     }
+    if attrs.has(annotation) and len(keys := fields_of(annotation)) <= 4:
+        return f"section of {', '.join(keys)}"
     return words.get(annotation, "section")
 
 

@@ -87,7 +87,9 @@ def _is_square_in_radians(name: str, typed: Any) -> bool:
 def _aims_in_radians(settings: CellSettings, typed: Any) -> bool:
     """Whether the camera looks at the tip if its angles are radians, and past it as they are."""
     camera = settings.mounts and settings.mounts.camera
-    if not (camera and settings.tool) or camera.rotation or np.abs(typed).max() > math.tau:
+    if not (camera and settings.tool) or camera.rotation or camera.quaternion:
+        return False
+    if np.abs(typed).max() > math.tau:
         return False
     tip = np.array(settings.tool.tip)
     as_typed = camera.pose_in_flange.inverse().apply(tip)

@@ -20,6 +20,7 @@ from peg_sdk.errors import InputError, PegError, StateError
 COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("peg_sdk.cli.run:run", "Insert the peg of a cell, or fill its pallet."),
     "report": ("peg_sdk.cli.report:report", "Write an HTML page on a run, a shift or a benchmark."),
+    "replay": ("peg_sdk.cli.replay:replay", "Run a locator over a log's frames, and draw them."),
     "retract": ("peg_sdk.cli.run:retract", "Withdraw from the hole after a run."),
     "release": ("peg_sdk.cli.run:release", "Open the gripper."),
     "validate": ("peg_sdk.cli.validate:validate", "Check a cell file; no device is opened."),

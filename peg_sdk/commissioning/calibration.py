@@ -71,8 +71,9 @@ class Calibration:
         mount = {"position_mm": 3, "rpy_deg": 1, "sign": 0}
         changes = rounded("tool", self.tool, tool)
         changes |= rounded("mounts.force_sensor", self.force_sensor, mount)
-        if settings.mounts and settings.mounts.force_sensor.rotation is not None:
-            changes["mounts.force_sensor.rotation"] = None
+        for key in ("rotation", "quaternion"):
+            if settings.mounts and getattr(settings.mounts.force_sensor, key) is not None:
+                changes[f"mounts.force_sensor.{key}"] = None
         if settings.arm and hasattr(settings.arm.options, "measured_delay"):
             changes["arm.measured_delay_ms"] = math.ceil(round(1e3 * self.delay_s, 1))
         return changes
@@ -213,7 +214,7 @@ class Calibrator:
         weighings = [np.array(column) for column in zip(*weigh.weighings, strict=True)]
         if self._mounts.force_sensor.compensated:
             stated = self._mounts.force_sensor
-            mount = evolve(stated, rpy=stated.pose_in_flange.rpy, rotation=None)
+            mount = stated.turned_to(stated.pose_in_flange.rpy)
             found = evolve(self.unmeasured, force_sensor=mount, misfit_n=fit_no_weight(*weighings))
         else:
             found = self._from_weight(fit_weight(*weighings))
@@ -245,9 +246,7 @@ class Calibrator:
         except SettingError as error:
             problem = f"it measured an implausible {error}; check its units"
             raise DeviceError("force_sensor", problem) from None
-        mount = evolve(
-            self._mounts.force_sensor, rpy=sensor_in_flange.rpy, rotation=None, sign=weight.sign
-        )
+        mount = evolve(self._mounts.force_sensor.turned_to(sensor_in_flange.rpy), sign=weight.sign)
         return Calibration(tool=tool, force_sensor=mount, misfit_n=weight.misfit_n)
 
 

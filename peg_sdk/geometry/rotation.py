@@ -74,6 +74,13 @@ def rotation_from_vector(rotation_vector: Array) -> Array:
     )
 
 
+def rotation_from_quaternion(x: float, y: float, z: float, w: float) -> Array:
+    """Return the matrix of a quaternion of any length."""
+    axis = np.array((x, y, z), float)
+    sine = norm(axis)
+    return rotation_from_vector(axis * (2 * math.atan2(sine, w) / sine if sine else 0.0))
+
+
 def vector_from_rotation(rotation: Array) -> Array:
     """Invert `rotation_from_vector`; the result is at most pi long."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()

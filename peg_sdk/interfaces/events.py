@@ -167,7 +167,7 @@ class Tick(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    """A frame that was looked at, and what the locator, if there is one, made of it."""
+    """A frame that was looked at or shows a failure, and what the locator, if any, made of it."""
 
     time_s: float
     frame: Frame

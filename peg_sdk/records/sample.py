@@ -63,11 +63,7 @@ class Sample:
 
     def image(self, *, half: bool = False) -> Image:
         """Decode the image, red in channel 0. At `half` size that is about twice as quick."""
-        flags = cv2.IMREAD_COLOR_RGB | (cv2.IMREAD_REDUCED_GRAYSCALE_2 if half else 0)
-        image = cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), flags)
-        if image is None:
-            raise InputError("an image in the dataset is damaged; collect it again")
-        return cast(Image, image)
+        return decode_image(self.jpeg, half=half)
 
     def masks(
         self, size: tuple[int, int] | None = None, affine: Array | None = None
@@ -86,3 +82,12 @@ def encode_image(image: Image) -> bytes:
     """Compress an RGB image for `Sample.jpeg`."""
     bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+
+
+def decode_image(jpeg: bytes, *, half: bool = False) -> Image:
+    """Undo `encode_image`."""
+    flags = cv2.IMREAD_COLOR_RGB | (cv2.IMREAD_REDUCED_GRAYSCALE_2 if half else 0)
+    image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), flags)
+    if image is None:
+        raise InputError("a stored image is damaged; collect it again")
+    return cast(Image, image)

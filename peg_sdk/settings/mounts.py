@@ -2,17 +2,31 @@
 
 import math
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import astuple, evolve, frozen
 
 from peg_sdk.errors import InputError, SettingError
 from peg_sdk.geometry.pose import Pose
-from peg_sdk.geometry.rotation import Array, rotation_from_rpy
+from peg_sdk.geometry.rotation import Array, rotation_from_quaternion, rotation_from_rpy
 from peg_sdk.geometry.wrench import GRAVITY
 from peg_sdk.settings.fields import setting
 from peg_sdk.settings.task import Triple
+
+
+@frozen(kw_only=True)
+class Quaternion:
+    """Its parts are named, since tools differ in whether w comes first."""
+
+    x: float = setting(between=(-1, 1), help="Of the axis, times the sine of half the angle.")
+    y: float = setting(between=(-1, 1), help="The same.")
+    z: float = setting(between=(-1, 1), help="The same.")
+    w: float = setting(between=(-1, 1), help="The cosine of half the angle.")
+
+    def __attrs_post_init__(self) -> None:
+        if abs((length := math.hypot(self.x, self.y, self.z, self.w)) - 1) > 0.01:
+            raise SettingError("w", f"the four have a length of {length:.3f}, not 1; check them")
 
 
 @frozen(kw_only=True)
@@ -28,8 +42,11 @@ class Mount:
     rotation: tuple[Triple, Triple, Triple] | None = setting(
         None, between=(-1.01, 1.01), help="Its rotation matrix, row by row; replaces rpy_deg."
     )
+    quaternion: Quaternion | None = setting(None, help="The same as x, y, z and w.")
 
     def __attrs_post_init__(self) -> None:
+        if self.quaternion and self.rotation is not None:
+            raise SettingError("quaternion", "rotation states the same; keep one of the two")
         try:
             _ = self.pose_in_flange
         except InputError as error:
@@ -38,9 +55,15 @@ class Mount:
     @cached_property
     def pose_in_flange(self) -> Pose:
         """The sensor frame."""
+        if self.quaternion:
+            return Pose(self.position, rotation_from_quaternion(*astuple(self.quaternion)))
         if self.rotation is None:
             return Pose.from_rpy(self.position, self.rpy)
         return Pose.from_matrix(self.position, np.array(self.rotation))
+
+    def turned_to(self, rpy: Triple) -> Self:
+        """Return it with this orientation, however its own was stated."""
+        return evolve(self, rpy=rpy, rotation=None, quaternion=None)
 
 
 @frozen(kw_only=True)

@@ -76,6 +76,8 @@ def perform(
     except Exception as error:
         outcome = Outcome.STOP_FAILED
         reason = f"the stop failed, so the arm may still be moving ({error}); before that, {reason}"
+    if executor and outcome in (Outcome.SAFETY_STOP, Outcome.STUCK):
+        executor.show_failure()
     return Result(
         outcome=outcome,
         reason=reason,
@@ -106,6 +108,7 @@ def _work_or_back_out(
     except Ended as ended:
         if ended.outcome not in GAVE_UP:
             raise
+        executor.show_failure()
         job, state = executor.job, executor.state
         way_out = max(job.zones.travel_height - state.setpoint[Z], 0.0)
         braking_s = norm(state.velocity[LINEAR]) / job.limits.acceleration

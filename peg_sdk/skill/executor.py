@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -78,6 +79,12 @@ class Executor:
             self._wait_and_read(step)
             self._require_part()
         return answer
+
+    def show_failure(self) -> None:
+        """Give the listeners a frame of how things stand. Nothing may keep the call from ending."""
+        if self._sight and self._listeners:
+            with suppress(Exception):
+                self._emit(self._sight.snapshot(self._time_s))
 
     def _require_part(self) -> None:
         if self.job.holds_part and (grip := self.state.grip) and not grip.is_holding:

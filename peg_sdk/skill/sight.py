@@ -106,6 +106,10 @@ class Sight:
             future = eyes.inference.submit("look", frame, flange_in_base, asked)
             self._pending = future, frame, time_s
 
+    def snapshot(self, time_s: float) -> Sighting:
+        """Return the newest frame, which nothing looks at."""
+        return Sighting(time_s, self._eyes.camera.read(), None)
+
     def _hole_is_in_view(self) -> bool:
         if self._last_frame is None:
             return True

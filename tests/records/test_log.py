@@ -22,11 +22,11 @@ from scipy.spatial.transform import Rotation
 import peg_sdk as peg
 from peg_sdk.records import Recorder, RunLog, write_report
 from peg_sdk.records.log import recorder as recorder_module
-from peg_sdk.records.log.messages import messages_of
+from peg_sdk.records.log.messages import messages_of, pose_of
 from peg_sdk.records.log.topics import TOPICS
 from peg_sdk.records.log.writer import LogWriter
 from peg_sdk.records.report.charts import PHASE_COLORS
-from peg_sdk.records.report.trace import Trace, pose_of
+from peg_sdk.records.report.trace import Trace
 from tests.records.story import FOUND, OPENING_PX, SEATED, insertion, record, tick
 
 ROOT = Path(__file__).parents[2]

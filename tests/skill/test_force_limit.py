@@ -112,7 +112,7 @@ def test_a_cell_whose_limit_cannot_hold_is_refused_with_one_that_can():
 def test_a_tool_given_to_one_run_is_held_to_the_same_rule():
     with near("world.delay_ms=400") as cell:
         stiff = load_cell(
-            "blind", ["tool.stiffness_n_mm=[2000,2000]", "safety.max_force_n=100"]
+            "blind", ["tool.stiffness_n_mm=[2000,2000]", "safety.max_force_n=110"]
         ).tool
         with pytest.raises(InputError, match=r"safety\.max_force_n"):
             InsertionSkill(cell).run(tool=stiff)

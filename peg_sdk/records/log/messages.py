@@ -9,7 +9,7 @@ import numpy as np
 
 from peg_sdk.cell.writer import file_form, to_yaml
 from peg_sdk.geometry.pose import Pose
-from peg_sdk.geometry.rotation import Array, norm, vector_from_rotation
+from peg_sdk.geometry.rotation import Array, norm, rotation_from_quaternion, vector_from_rotation
 from peg_sdk.interfaces.camera import Frame
 from peg_sdk.interfaces.events import Event, PhaseChanged, Result, Sighting, Started, Tick
 from peg_sdk.interfaces.locator import Estimate, Unseen
@@ -47,6 +47,22 @@ def messages_of(event: Event, epoch_ns: int) -> Iterator[tuple[str, Json]]:
             yield "/hole/believed", believed
         case Result():
             yield "/result", event.to_json()
+
+
+def pose_of(message: Json) -> Pose:
+    """Decode a position and a quaternion."""
+    position, turn = message["position"], message["orientation"]
+    rotation = rotation_from_quaternion(turn["x"], turn["y"], turn["z"], turn["w"])
+    return Pose([position[axis] for axis in "xyz"], rotation)
+
+
+def polygons_of(finding: Estimate | Unseen | None, stamp: Json) -> list[Json]:
+    """Return the fitted opening and peg as annotations."""
+    outlines = finding.outlines_px if isinstance(finding, Estimate) else ()
+    return [
+        _polygon(outline, PEG_COLOR if index else OPENING_COLOR, stamp)
+        for index, outline in enumerate(outlines)
+    ]
 
 
 def _stamp(time_s: float, epoch_ns: int) -> Json:
@@ -98,15 +114,12 @@ def _frame(frame: Frame, stamp: Json) -> Iterator[tuple[str, Json]]:
 
 
 def _finding(finding: Estimate | Unseen | None, stamp: Json) -> Iterator[tuple[str, Json]]:
-    polygons = []
     if isinstance(finding, Estimate):
         yield "/hole/estimated", _in_base(finding.hole_in_base, stamp)
         yield "/hole/finding", {"unseen": "", "covariance": finding.covariance.ravel().tolist()}
-        for index, outline in enumerate(finding.outlines_px):
-            polygons.append(_polygon(outline, PEG_COLOR if index else OPENING_COLOR, stamp))
     elif finding is not None:
         yield "/hole/finding", {"unseen": finding.reason, "covariance": []}
-    yield "/camera/outlines", {"circles": [], "points": polygons, "texts": []}
+    yield "/camera/outlines", {"circles": [], "points": polygons_of(finding, stamp), "texts": []}
 
 
 def _polygon(outline_px: Array, color: Json, stamp: Json) -> Json:

@@ -45,6 +45,19 @@ def write_report(source: Path | str, out: Path | str | None = None) -> Path:
     return out
 
 
+def write_page(template: str, out: Path, **values: object) -> None:
+    """Fill in a template. Only an earlier report is ever replaced.
+
+    Raises:
+        InputError: The page cannot be written there.
+    """
+    try:
+        _require_ours(out, SIGNATURE)
+    except OSError as error:
+        raise InputError(f"cannot use {out}: {error.strerror}") from error
+    write_whole(out, _templates().get_template(template).render(values).encode(errors="replace"))
+
+
 def _shift_in(source: Path) -> Shift | None:
     logs = sorted(source.glob("*.mcap")) if source.is_dir() else []
     shift = Shift(logs)
@@ -77,14 +90,18 @@ def _is_json(source: Path) -> bool:
         return source.suffix == ".json" or file.read(1) == b"{"
 
 
-def _render(source: Path, shift: Shift | None) -> str:
-    templates = Environment(
+def _templates() -> Environment:
+    return Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def _render(source: Path, shift: Shift | None) -> str:
+    templates = _templates()
     if shift:
         from peg_sdk.records.report.shift import describe_shift  # Matplotlib is slow to load.
 

@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from peg_sdk.interfaces.locator import Estimate, Unseen
+from peg_sdk.records.log.messages import pose_of
 from peg_sdk.records.log.reader import RecordedCall, RunLog
 from peg_sdk.records.log.skimming import CUT_SHORT
+from peg_sdk.records.report.captions import caption_of
 from peg_sdk.records.report.charts import PHASE_COLORS, charts_of, curve_chart
-from peg_sdk.records.report.trace import Trace, pose_of
+from peg_sdk.records.report.trace import Trace
 
 MAX_DRAWN = 4
 """This many of the last failures are drawn, and this many of the last insertions that worked."""
@@ -79,6 +82,8 @@ def _frames(call: RecordedCall) -> list[dict[str, Any]]:
     if not times_s:
         return []
     captions = _findings(call)
+    has_failed = not (call.result or {}).get("success", True)
+    otherwise = "as it failed" if has_failed and captions else ""
     shown = np.unique(np.linspace(0, len(times_s) - 1, FRAMES_SHOWN).round().astype(int))
     return [
         {
@@ -86,7 +91,7 @@ def _frames(call: RecordedCall) -> list[dict[str, Any]]:
             "jpeg": call.message_at("/camera/image", index)["data"],
             "size": call.message_at("/camera/calibration", index),
             "outlines": call.message_at("/camera/outlines", index)["points"],
-            "caption": captions.get(times_s[index], ""),
+            "caption": captions.get(times_s[index], otherwise),
         }
         for index in shown.tolist()
     ]
@@ -94,13 +99,13 @@ def _frames(call: RecordedCall) -> list[dict[str, Any]]:
 
 def _findings(call: RecordedCall) -> dict[float, str]:
     """Return, by time, what the locator made of each frame."""
-    base_in_hole = pose_of(call.message_at("/call", 0)["hole_in_base"]).inverse()
+    believed = pose_of(call.message_at("/call", 0)["hole_in_base"])
     estimates, captions = iter(call.messages("/hole/estimated")), []
     for finding in call.messages("/hole/finding"):
         if finding["covariance"]:
-            x, y, z = 1e3 * base_in_hole.apply(pose_of(next(estimates)["pose"]).position)
-            doubt = 3e3 * np.sqrt(np.reshape(finding["covariance"], (4, 4)).diagonal()[:2].max())
-            captions.append(f"hole at {x:+.1f}, {y:+.1f}, {z:+.1f} mm, ± {doubt:.1f} mm sideways")
+            covariance = np.reshape(finding["covariance"], (4, 4))
+            found: Estimate | Unseen = Estimate(pose_of(next(estimates)["pose"]), covariance)
         else:
-            captions.append(f"not seen: {finding['unseen']}")
+            found = Unseen(finding["unseen"])
+        captions.append(caption_of(found, believed))
     return dict(zip(call.times_s("/hole/finding"), captions, strict=True))

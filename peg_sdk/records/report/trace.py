@@ -1,13 +1,13 @@
 """A recorded call as arrays, in the believed hole's frame."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from peg_sdk.geometry.pose import Pose
-from peg_sdk.geometry.rotation import Array, norm, rotation_from_vector
+from peg_sdk.geometry.rotation import Array
 from peg_sdk.interfaces.events import Phase
+from peg_sdk.records.log.messages import pose_of
 from peg_sdk.records.log.reader import RecordedCall
 
 
@@ -59,14 +59,6 @@ class Trace(NamedTuple):
             (str(self.phase[start]), slice(start, end + 1))
             for start, end in zip(starts, ends, strict=True)
         ]
-
-
-def pose_of(message: dict[str, Any]) -> Pose:
-    """Decode a position and a quaternion."""
-    position, axis = _rows([message["position"], message["orientation"]])
-    sine = norm(axis)
-    angle = 2 * np.arctan2(sine, message["orientation"]["w"])
-    return Pose(position, rotation_from_vector(axis * (angle / sine if sine else 0.0)))
 
 
 def _rows(vectors: list[dict[str, float]], axes: str = "xyz") -> Array:
