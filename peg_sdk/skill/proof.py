@@ -67,6 +67,18 @@ def is_turned_in(job: Job, tilt: Array) -> bool:
     return may_lean and -rise_of(tilt, job.findings.datum.point) > window(job)
 
 
+def may_be_wedged(job: Job, short: float, *, is_off_center: bool) -> bool:
+    """Whether a stop at the right depth must be tested by a turn: a wedge may give any torque.
+
+    It must if the peg has wedged before, or if its middle could be too far behind the point that
+    touched the rim, whose depth is what was measured.
+    """
+    if is_off_center and job.findings.reliefs:
+        return True
+    lead = most_lean(job) * norm(job.findings.datum.point)
+    return lead > 0 and short <= window(job) < max(short, 0.0) + lead - REPEATABILITY / 2
+
+
 def rim_depth(job: Job) -> float:
     """Return the depth down to which a stop is on the flat rim, however the peg leans."""
     datum = job.findings.datum

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-FIRST_SEED = 500_000
+FIRST_SEED = 600_000
 """Tuning uses seeds under 10,000."""
 
 SUITES = (

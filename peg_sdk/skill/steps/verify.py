@@ -61,8 +61,14 @@ class Verify(WallStep):
             # Resting on a point off its middle, the peg's middle may be this far from the bottom.
             gap = lean * norm(support) if norm(support) > firm.point_error else 0.0
             is_flat = not gap or max(short, 0.0) + gap <= window + REPEATABILITY / 2
-            # A peg that has wedged before may have again, and only a turn tells that from a bottom.
-            is_flat &= not (gap and findings.reliefs and turns_left == LEVELLINGS)
+            if turns_left == LEVELLINGS and proof.may_be_wedged(job, short, is_off_center=gap > 0):
+                is_flat = False
+                if not gap:  # The torque shows no way, so lift the side that met the rim.
+                    low_side, support = firm._replace(point=findings.datum.point), None
+                    yield from self.turn_with(
+                        low_side, proof.most_lean(job) / 3, push, in_wedge=True
+                    )
+                    continue
             if not (turns_left or has_levelled) and gap > window:
                 findings.cause = Cause.TILT
                 return Ending.FAILED
