@@ -229,3 +229,8 @@ def test_a_start_with_the_arm_stretched_out_gets_through_the_mounting_check():
     blind = ["camera=null", "locator=null", "safety.time_limit_s=1"]
     episode = next(_plan(SUITES["standard"], "demo", range(300060, 300061), NAMED_SHAPES, blind))
     assert run_episode(episode)["outcome"] == "timeout"
+
+
+def test_a_wide_peg_whose_wedge_near_the_bottom_shows_no_torque_is_turned_and_seated():
+    episode = next(_plan(SUITES["shop"], "demo", range(500280, 500281), NAMED_SHAPES, []))
+    assert run_episode(episode)["success"]
