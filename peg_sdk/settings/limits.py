@@ -33,18 +33,19 @@ GLANCING = 0.35
 
 
 def blow_after(push: float, stiffness: float) -> float:
-    """Return the force with which a peg wedges once it has come free under a push.
-
-    The bent tool's energy F² / 2k goes into the surface, so the blow is F sqrt(surface / k).
-    """
+    """Return the force with which a peg wedges once it has come free under a push."""
     is_thrown = push / stiffness >= FREE_DROP
-    return GLANCING * push * math.sqrt(SURFACE_STIFFNESS / stiffness) if is_thrown else push
+    return push * _blow_per_push(stiffness) if is_thrown else push
 
 
 def push_before_blow(stiffness: float, safety: Safety) -> float:
     """Return the hardest push whose blow stays within the force limit."""
-    thrown = safety.max_force / (GLANCING * math.sqrt(SURFACE_STIFFNESS / stiffness))
-    return max(thrown, stiffness * FREE_DROP)
+    return max(safety.max_force / _blow_per_push(stiffness), stiffness * FREE_DROP)
+
+
+def _blow_per_push(stiffness: float) -> float:
+    """The bent tool's energy F² / 2k goes into the surface, so the blow is F sqrt(surface / k)."""
+    return GLANCING * math.sqrt(SURFACE_STIFFNESS / stiffness)
 
 
 def spring_travel(stiffness: float, safety: Safety) -> float:
