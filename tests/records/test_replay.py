@@ -16,7 +16,8 @@ NEARBY = ["world.start_tip_mm=[20,-10,120]", "world.hole_offset_mm=[6,-5,1]", "s
 
 
 def recorded(folder, *overrides):
-    with Cell.from_file("demo", [*NEARBY, *overrides]) as cell, Recorder(folder, cell) as recorder:
+    twin = Cell.from_file("demo", [*NEARBY, *overrides], seed=1)
+    with twin as cell, Recorder(folder, cell) as recorder:
         result = InsertionSkill(cell, [recorder]).run()
     return recorder.path, result
 
